@@ -1,0 +1,1 @@
+"""Summaries that you can steer by importance, diversity and position."""

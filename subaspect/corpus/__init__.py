@@ -1,0 +1,1 @@
+"""Users' files to documents: formats, columns and sentence splitting."""

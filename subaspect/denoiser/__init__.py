@@ -1,0 +1,1 @@
+"""Synthetic noise, and the models that refine a summary."""

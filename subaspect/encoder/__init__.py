@@ -1,0 +1,1 @@
+"""Sentences to vectors, with one back end for each kind of hardware."""

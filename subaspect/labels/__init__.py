@@ -1,0 +1,1 @@
+"""Oracles, the three subsets, codes, and relabelling."""

@@ -1,0 +1,1 @@
+"""ROUGE, BERTScore, repetition, position and significance."""

@@ -1,0 +1,1 @@
+"""Choosing a document's sentences under a code and a length."""

@@ -1,0 +1,122 @@
+"""Local paths and s3:// URIs behind one small interface."""
+
+import json
+import os
+import posixpath
+import uuid
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pyarrow import fs
+
+from subaspect.errors import SubaspectError
+
+S3 = "s3://"
+
+
+@cache
+def _s3() -> fs.FileSystem:
+    import boto3
+
+    # Given no region, pyarrow asks AWS for it, even where the bucket is on another server.
+    return fs.S3FileSystem(
+        region=boto3.Session().region_name or "us-east-1",
+        endpoint_override=os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"),
+        retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=12),
+    )
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    """An absolute path or an s3:// URI. It holds no credentials, so it is safe to log and to send to a worker."""
+
+    uri: str
+
+    @classmethod
+    def of(cls, where: "str | os.PathLike[str] | Location") -> "Location":
+        text = str(where)
+        if text.startswith(S3):
+            return cls(text.rstrip("/"))
+        if "://" in text:
+            raise SubaspectError(f"{text.split('://')[0]}:// is not supported. Give a local path or an s3:// URI.")
+        return cls(os.path.abspath(os.path.expanduser(text)))
+
+    def __str__(self) -> str:
+        return self.uri
+
+    def __truediv__(self, name: str) -> "Location":
+        return Location(posixpath.join(self.uri, name))
+
+    @property
+    def remote(self) -> bool:
+        return self.uri.startswith(S3)
+
+    @property
+    def filesystem(self) -> fs.FileSystem:
+        return _s3() if self.remote else fs.LocalFileSystem()
+
+    @property
+    def path(self) -> str:
+        """The path as `filesystem` takes it."""
+        return self.uri.removeprefix(S3)
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.uri)
+
+    @property
+    def parent(self) -> "Location":
+        return Location(posixpath.dirname(self.uri))
+
+    def info(self) -> fs.FileInfo:
+        return self.filesystem.get_file_info(self.path)
+
+    def exists(self) -> bool:
+        return bool(self.info().type != fs.FileType.NotFound)
+
+    def is_dir(self) -> bool:
+        return bool(self.info().type == fs.FileType.Directory)
+
+    def files(self, recursive: bool = False) -> "dict[Location, fs.FileInfo]":
+        """The files in this folder, in order of name; none if it is missing."""
+        found = self.filesystem.get_file_info(fs.FileSelector(self.path, allow_not_found=True, recursive=recursive))
+        prefix = S3 if self.remote else ""
+        return {Location(prefix + info.path): info for info in sorted(found, key=lambda i: i.path) if info.is_file}
+
+    def read_bytes(self) -> bytes:
+        with self.filesystem.open_input_stream(self.path, compression=None) as stream:
+            return bytes(stream.read())
+
+    def write_bytes(self, data: bytes) -> None:
+        """Write the file whole or not at all."""
+        if self.remote:  # An object appears only once its upload is complete.
+            with self.filesystem.open_output_stream(self.path, compression=None) as stream:
+                stream.write(data)
+            return
+        partial = Path(self.path).with_name(f".{uuid.uuid4().hex}.partial")
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(data)
+            partial.replace(self.path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def read_json(self) -> Any:
+        return json.loads(self.read_bytes())
+
+    def write_json(self, value: object) -> None:
+        self.write_bytes((json.dumps(value, indent=1) + "\n").encode())
+
+    def copy_to(self, target: "Location") -> None:
+        """Copy the files under this folder to another."""
+        for file in self.files(recursive=True):
+            (target / posixpath.relpath(file.path, self.path)).write_bytes(file.read_bytes())
+
+    def delete(self) -> None:
+        """Remove a file or a folder, if it is there."""
+        if self.is_dir():
+            self.filesystem.delete_dir(self.path)
+        elif self.exists():
+            self.filesystem.delete_file(self.path)

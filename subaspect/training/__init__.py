@@ -1,0 +1,1 @@
+"""The loop that trains every network in the project."""
