@@ -1,0 +1,115 @@
+"""A table of scores as text, JSON, CSV, Markdown or LaTeX."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from subaspect.errors import SubaspectError
+from subaspect.metrics.measures import MEASURES
+from subaspect.metrics.table import Table
+
+SIGNIFICANT = 0.05
+QUALITY = ("rouge1", "rouge2", "rougeL", "bertscore")
+"""The measures that are printed with their interval and their test."""
+_SHOWN = (*QUALITY, "repeat_rate", "sentences", "tokens", "mean_position", "importance", "diversity", "position")
+_FIELDS = ("mean", "low", "high", "difference", "difference_low", "difference_high", "p")
+_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+_TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "*": "$^*$", "[": "{[}"}
+_TEX |= {mark: "\\" + mark for mark in "&%$#_{}"}
+
+
+def render(table: Table, format: str = "text") -> str:
+    """The table in one of `FORMATS`. JSON and CSV hold every measure; the others are for reading."""
+    if format not in FORMATS:
+        raise SubaspectError(f"Scores cannot be written as {format!r}. Choose from {', '.join(FORMATS)}.")
+    return FORMATS[format](table)
+
+
+def present(table: Table, keys: Iterable[str]) -> list[str]:
+    """Those of the measures that any system has."""
+    return [key for key in keys if any(key in cells for cells in table["systems"].values())]
+
+
+def legend(table: Table) -> str:
+    """What the marks in a printed table mean."""
+    test = "" if table["baseline"] is None else f"; * differs from {table['baseline']} at p < {SIGNIFICANT}"
+    return f"Means over {table['documents']:,} documents; ± is half of the 95% interval{test}."
+
+
+def aligned(rows: list[list[str]]) -> list[list[str]]:
+    """Pad cells to their column's width: names to the left, figures to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [[row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows]
+
+
+def inert(text: str) -> str:
+    """A cell that a spreadsheet shows as text, where it would otherwise run it as a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _cell(key: str, cell: Mapping[str, float] | None) -> str:
+    if cell is None:
+        return ""
+    if key in QUALITY:
+        mark = "*" if cell.get("p", 1) < SIGNIFICANT else " "
+        return f"{cell['mean']:.2f} ±{(cell['high'] - cell['low']) / 2:.2f}{mark}"
+    return f"{cell['mean']:.{2 if key in ('repeat_rate', 'sentences') else 1}f}"
+
+
+def _rows(table: Table, escape: Callable[[str], str] = str) -> list[list[str]]:
+    keys = present(table, _SHOWN)
+    rows = [["System", *(MEASURES[key].label for key in keys)]]
+    rows += [[name, *(_cell(key, cells.get(key)) for key in keys)] for name, cells in table["systems"].items()]
+    return aligned([list(map(escape, row)) for row in rows])
+
+
+def _text(table: Table) -> str:
+    return "\n".join([*("  ".join(row).rstrip() for row in _rows(table)), "", legend(table), table["signature"], ""])
+
+
+def _markdown(table: Table) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*_|<>\[\]&~]", r"\\\g<0>", text)
+
+    header, *rows = _rows(table, escape)
+    rule = ["-" * len(header[0]), *("-" * (len(cell) - 1) + ":" for cell in header[1:])]
+    lines = [f"| {' | '.join(row)} |" for row in [header, rule, *rows]]
+    return "\n".join([*lines, "", escape(legend(table)), "", f"`{table['signature']}`", ""])
+
+
+def _latex(table: Table) -> str:
+    def escape(text: str) -> str:
+        return text.translate(str.maketrans(_TEX))
+
+    header, *rows = (" & ".join(row) + r" \\" for row in _rows(table, escape))
+    lines = [
+        f"% {table['signature']}",
+        r"\begin{table}",
+        r"\centering",
+        rf"\begin{{tabular}}{{l{'r' * len(present(table, _SHOWN))}}}",
+        *(r"\hline", header, r"\hline", *rows, r"\hline"),
+        r"\end{tabular}",
+        rf"\caption{{{escape(legend(table))}}}",
+        r"\end{table}",
+    ]
+    return "\n".join([*lines, ""])
+
+
+def _csv(table: Table) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["system", "measure", *_FIELDS, "signature"])
+    for name, cells in table["systems"].items():
+        writer.writerows([inert(name), key, *map(cell.get, _FIELDS), table["signature"]] for key, cell in cells.items())
+    return text.getvalue()
+
+
+FORMATS: dict[str, Callable[[Table], str]] = {
+    "text": _text,
+    "json": lambda table: json.dumps(table, indent=1) + "\n",
+    "csv": _csv,
+    "md": _markdown,
+    "tex": _latex,
+}
