@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
-from rapidfuzz.distance import LCSseq
-
 from subaspect.denoiser.noise_settings import NoiseSettings
 from subaspect.hashing import seeded
-from subaspect.metrics.rouge import tokens
+from subaspect.metrics.rouge import lcs_length, tokens
 
 Paraphrase = Callable[[list[str]], list[str]]
 Noisy = list[tuple[str, int]]
@@ -21,7 +19,7 @@ ADDED = -1
 def closest(sentences: list[str], reference: list[str]) -> list[int]:
     """For each reference sentence, the first source sentence with the highest ROUGE-L recall of it."""
     source = [tokens(sentence) for sentence in sentences]
-    common = ([LCSseq.similarity(target, words) for words in source] for target in map(tokens, reference))
+    common = ([lcs_length(target, words) for words in source] for target in map(tokens, reference))
     return [lengths.index(max(lengths)) for lengths in common]
 
 
