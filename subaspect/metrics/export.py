@@ -27,14 +27,14 @@ def render(table: Table, format: str = "text") -> str:
     return FORMATS[format](table)
 
 
-def present(table: Table, keys: Iterable[str]) -> list[str]:
+def present(systems: Mapping[str, Mapping[str, object]], keys: Iterable[str]) -> list[str]:
     """Those of the measures that any system has."""
-    return [key for key in keys if any(key in cells for cells in table["systems"].values())]
+    return [key for key in keys if any(key in cells for cells in systems.values())]
 
 
-def legend(table: Table) -> str:
+def legend(table: Table, name: Callable[[str], str] = str) -> str:
     """What the marks in a printed table mean."""
-    test = "" if table["baseline"] is None else f"; * differs from {table['baseline']} at p < {SIGNIFICANT}"
+    test = "" if table["baseline"] is None else f"; * differs from {name(table['baseline'])} at p < {SIGNIFICANT}"
     return f"Means over {table['documents']:,} documents; ± is half of the 95% interval{test}."
 
 
@@ -49,19 +49,20 @@ def inert(text: str) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _cell(key: str, cell: Mapping[str, float] | None) -> str:
+def cell_text(key: str, cell: Mapping[str, float] | None) -> str:
+    """One mean as it is printed."""
     if cell is None:
         return ""
     if key in QUALITY:
         mark = "*" if cell.get("p", 1) < SIGNIFICANT else " "
         return f"{cell['mean']:.2f} ±{(cell['high'] - cell['low']) / 2:.2f}{mark}"
-    return f"{cell['mean']:.{2 if key in ('repeat_rate', 'sentences') else 1}f}"
+    return f"{cell['mean']:.{2 if key in ('rouge2_recall', 'repeat_rate', 'sentences') else 1}f}"
 
 
 def _rows(table: Table, escape: Callable[[str], str] = str) -> list[list[str]]:
-    keys = present(table, _SHOWN)
+    keys = present(table["systems"], _SHOWN)
     rows = [["System", *(MEASURES[key].label for key in keys)]]
-    rows += [[name, *(_cell(key, cells.get(key)) for key in keys)] for name, cells in table["systems"].items()]
+    rows += [[name, *(cell_text(key, cells.get(key)) for key in keys)] for name, cells in table["systems"].items()]
     return aligned([list(map(escape, row)) for row in rows])
 
 
@@ -88,7 +89,7 @@ def _latex(table: Table) -> str:
         f"% {table['signature']}",
         r"\begin{table}",
         r"\centering",
-        rf"\begin{{tabular}}{{l{'r' * len(present(table, _SHOWN))}}}",
+        rf"\begin{{tabular}}{{l{'r' * header.count(' & ')}}}",
         *(r"\hline", header, r"\hline", *rows, r"\hline"),
         r"\end{tabular}",
         rf"\caption{{{escape(legend(table))}}}",

@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from subaspect.corpus.script import warn_if_not_latin
+
 _WORD = re.compile(r"[a-z0-9]+")
 
 Tokens = tuple[str, ...]
@@ -71,8 +73,6 @@ def _stem(word: str) -> str:
 @lru_cache(maxsize=2048)
 def _line_tokens(line: str) -> Tokens:
     if not line.isascii():
-        from subaspect.corpus.script import warn_if_not_latin
-
         warn_if_not_latin(line)
     return tuple(map(_stem, _WORD.findall(line.lower())))
 
