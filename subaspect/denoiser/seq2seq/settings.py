@@ -13,8 +13,18 @@ class Seq2SeqSettings(Section):
     copying: bool = Field(True, description="Let the decoder copy from its input. The paper's model cannot.")
     input_feeding: bool = Field(False, description="Feed each step's attention to the next step. Slower to train.")
     dropout: float = Field(0.0, ge=0, lt=1, description="Dropout on the pieces' vectors and before the output.")
+    echo_dropout: float = Field(
+        0.05,
+        ge=0,
+        le=0.5,
+        description="Share of repeated pieces that the copy mechanism is not told of in training. "
+        "More makes it delete looser repetitions.",
+    )
+    joined: float = Field(
+        0.5, ge=0, le=0.5, description="Share of training summaries joined in twos, so that noise is not always last."
+    )
     beam: PositiveInt = Field(5, description="Hypotheses that the search keeps.")
     max_pieces: PositiveInt = Field(
         1024, description="Longest input. A longer one is left out of training, and rewritten in parts."
     )
-    training: TrainingSettings = TrainingSettings(epochs=2, batch_size=32, learning_rate=5e-3, decay=True, clip=1.0)
+    training: TrainingSettings = TrainingSettings(epochs=2, batch_size=16, learning_rate=5e-3, decay=True, clip=1.0)
