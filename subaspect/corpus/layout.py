@@ -11,8 +11,8 @@ MARKER = re.compile(r"(?:[-*+–—>]|#{1,6}|\(?(?P<number>\d{1,3})(?:\.\d{1,2})
 """What opens a bullet, a numbered item or a Markdown heading."""
 
 _LINE = re.compile(r"\S[^\n\r\v\f\x85\u2028\u2029]*")
-_ONE_BREAK = re.compile(r"[ \t]*(?:\r\n|\n|\r)[ \t]*")
-_SPEAKER = re.compile(r"\[?\d\d?:\d\d(?::\d\d)?\]|[A-Z][\w.'-]{0,20}(?: [A-Z\d][\w.'-]{0,20}){0,2}:\s")
+_ONE_BREAK = re.compile(r"[^\S\r\n]*(?:\r\n|\n|\r)[^\S\r\n]*")
+_SPEAKER = re.compile(r"\[?\d\d?:\d\d(?::\d\d)?\]|[A-Z][\w'-]{0,20}\.?(?: [A-Z\d][\w'-]{0,20}){0,2}:\s")
 _RULE = re.compile(r"[-=_*~]{3,}$")
 _LINKING_WORDS = frozenset(["a", "an", "the", "of", "to", "and", "or", "in", "by", "with", "from", "at", "for", "said"])
 _WIDTHS = range(24, 141)
@@ -35,37 +35,42 @@ def blocks(text: str) -> list[Span]:
         return spans
 
     joined = spans[:1]
-    item = MARKER.match(lines[0])
+    opening = lines[0]
     for (above, below), span, near, unfinished in zip(pairwise(lines), spans[1:], adjacent, runs_on, strict=True):
         # A line is wrapped if the next word would not have fitted. An unfinished one may be more ragged.
         full = _reach(above, below) >= (0.6 * width if unfinished else width)
-        marker = MARKER.match(below)
-        if near and full and not _stands_apart(above, below) and not (marker and _opens_item(marker, above, item)):
+        if near and full and not _is_heading(above, below) and not _opens_item(opening, above, below):
             joined[-1] = (joined[-1][0], span[1])
         else:
             joined.append(span)
-            item = marker
+            opening = below
     return joined
 
 
 def _runs_on(above: str, below: str, capitals: bool) -> bool:
     """Whether a sentence seems to go on from one line to the next."""
-    if has_stop(above) or MARKER.match(below) or _stands_apart(above, below):
+    if has_stop(above) or MARKER.match(below) or _SPEAKER.match(below) or _is_heading(above, below):
         return False
     return capitals or below[0].islower() or above[-1] == "," or above.rsplit(None, 1)[-1] in _LINKING_WORDS
 
 
-def _stands_apart(above: str, below: str) -> bool:
-    return bool(above.startswith(("# ", "##")) or _RULE.match(above) or _RULE.match(below) or _SPEAKER.match(below))
+def _is_heading(above: str, below: str) -> bool:
+    return bool(above.startswith(("# ", "##")) or _RULE.match(above) or _RULE.match(below))
 
 
-def _opens_item(marker: re.Match[str], above: str, item: re.Match[str] | None) -> bool:
-    """Tell a list's marker from a dash, or the 5 of "Jan. 5.", that wrapping has put first on a line."""
-    if item:
-        return True
+def _opens_item(opening: str, above: str, below: str) -> bool:
+    """Whether the line below opens a list's item or a speaker's turn, in a block whose first line is `opening`.
+
+    Wrapping alone can put a dash, the 5 of "Jan. 5." or the name in "told Radio Four:" first on a line.
+    """
+    if _SPEAKER.match(below):
+        return bool(_SPEAKER.match(opening)) or has_stop(above)
+    marker = MARKER.match(below)
+    if not marker or MARKER.match(opening):
+        return bool(marker)
     if marker["number"]:
         return marker["number"] == "1"
-    return marker[0][0] not in "-–—" or has_stop(above) or above[-1] == ":"
+    return below[0] not in "-–—" or has_stop(above) or above[-1] == ":"
 
 
 def _reach(above: str, below: str) -> int:

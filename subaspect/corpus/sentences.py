@@ -1,22 +1,15 @@
-"""Text to sentences, with exact offsets. The sentencex library finds the stops that end one."""
+"""Text to sentences, with exact offsets."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-import sentencex
-
-from subaspect.corpus.layout import MARKER, Span, blocks, has_stop
+from subaspect.corpus.layout import Span, blocks, has_stop
 from subaspect.corpus.settings import MAX_DOCUMENT, MAX_SENTENCE, MAX_SENTENCES
+from subaspect.corpus.stops import sentence_ends
 from subaspect.errors import SubaspectError
 
-# sentencex never breaks between quotation marks or brackets, so one left open would swallow the sentences after it.
-_HIDDEN = re.compile(r"""[^\S ]|["“”„«»`‘()\[\]]|(?<!\w)['’]|['’](?!\w)""")
-_SPACED_MARK = re.compile(r"(?<= )[?!](?= )")
-_GAP = re.compile(r"""[.!?…"'”’»)\]]*(?:\s+(?:''|[”’»)\]]|-rrb-)(?!\S))*""")
 _WORD = re.compile(r"\S+")
-_LETTER = re.compile(r"[^\W_]")
-
 _PIECE_WORDS = 20
 _OPENERS = dict.fromkeys(["so", "okay", "but", "now", "well", "anyway", "yeah", "alright", "however"], 8)
 _OPENERS |= dict.fromkeys(["and", "because", "then", "um", "uh", "if", "when"], 6)
@@ -25,12 +18,14 @@ _OPENERS |= dict.fromkeys(["i", "we", "they", "he", "she", "there", "it's", "tha
 
 def split(text: str) -> list[Span]:
     """Each sentence's start and end. Only white space lies between them."""
-    return [
-        (start + first, start + last)
-        for start, end in blocks(text)
-        for sentence in _sentences(text[start:end])
-        for first, last in _pieces(text, start, sentence)
-    ]
+    spans = []
+    for offset, block_end in blocks(text):
+        block = text[offset:block_end]
+        for start, end in pairwise([0, *sentence_ends(block), len(block)]):
+            sentence = block[start:end].lstrip()
+            at = offset + end - len(sentence)
+            spans += [(at + first, at + last) for first, last in _pieces(sentence)]
+    return spans
 
 
 def segment(text: str | Sequence[str]) -> tuple[list[str], list[Span]]:
@@ -40,6 +35,7 @@ def segment(text: str | Sequence[str]) -> tuple[list[str], list[Span]]:
     """
     if isinstance(text, str):
         _check_text(text)
+        _check_size("The text", sum(1 for line in text.splitlines() if line.strip()), MAX_SENTENCES, "lines")
         offsets = split(text)
         sentences = [text[start:end] for start, end in offsets]
     else:
@@ -78,41 +74,20 @@ def _check_size(what: str, size: int, limit: int, unit: str) -> None:
         raise SubaspectError(f"{what} has {size:,} {unit}; the limit is {limit:,}. Divide it into parts.")
 
 
-def _sentences(block: str) -> Iterator[Span]:
-    """Split one block. The library sees a plainer copy of the same length, so its offsets hold for the original."""
-    plain = _SPACED_MARK.sub(".", _HIDDEN.sub(" ", block))
-    if marker := MARKER.match(block):
-        plain = " " * marker.end() + plain[marker.end() :]
-    ends = []
-    for found in sentencex.get_sentence_boundaries("en", plain):
-        if _LETTER.search(found["text"]):
-            ends.append(found["start_index"] + len(found["text"].rstrip()))
-        elif ends and found["text"].strip():
-            ends[-1] = found["start_index"] + len(found["text"].rstrip())
-    cuts = [gap.end() for end in ends[:-1] if (gap := _GAP.match(block, end))]
-    for start, end in pairwise([0, *cuts, len(block)]):
-        if sentence := block[start:end].lstrip():
-            yield end - len(sentence), end
-
-
-def _pieces(text: str, offset: int, span: Span) -> Iterator[Span]:
+def _pieces(sentence: str) -> Iterator[Span]:
     """Cut speech without punctuation into pieces, before words that tend to open a clause. A sentence stays whole."""
-    start, end = span
-    sentence = text[offset + start : offset + end]
-    if len(sentence) < 4 * _PIECE_WORDS or (has_stop(sentence) and len(sentence) <= MAX_SENTENCE):
-        yield span
-        return
-    words = list(_WORD.finditer(sentence))
-    first = 0
+    whole = has_stop(sentence) and len(sentence) <= MAX_SENTENCE
+    words = [] if whole else list(_WORD.finditer(sentence))
+    start = first = 0
     if len(words) > (4 if "," in sentence else 1.5) * _PIECE_WORDS:
         strength = [0] + [_break_strength(before[0], after[0]) for before, after in pairwise(words)]
         while len(words) - first > 1.5 * _PIECE_WORDS:
             ideal = first + _PIECE_WORDS
             nearby = range(ideal - _PIECE_WORDS // 2, min(ideal + _PIECE_WORDS // 2, len(words) - _PIECE_WORDS // 2))
-            _, cut = max((strength[index] - abs(index - ideal) / 2, index) for index in nearby)
-            yield start + words[first].start(), start + words[cut - 1].end()
-            first = cut
-    yield start + words[first].start(), end
+            _, first = max((strength[index] - abs(index - ideal) / 2, index) for index in nearby)
+            yield start, words[first - 1].end()
+            start = words[first].start()
+    yield start, len(sentence)
 
 
 def _break_strength(before: str, after: str) -> int:
