@@ -4,12 +4,13 @@ import json
 import os
 import posixpath
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from pyarrow import fs
+from pyarrow import NativeFile, fs
 
 from subaspect.errors import SubaspectError
 
@@ -89,19 +90,27 @@ class Location:
         with self.filesystem.open_input_stream(self.path, compression=None) as stream:
             return bytes(stream.read())
 
+    @contextmanager
+    def writing(self) -> Iterator[NativeFile]:
+        """A stream whose content appears here whole, or not at all."""
+        partial = self.parent / f".{uuid.uuid4().hex}.partial"
+        if not self.remote:
+            os.makedirs(self.parent.path, exist_ok=True)
+        try:
+            with self.filesystem.open_output_stream(partial.path) as stream:
+                yield stream
+            self.filesystem.move(partial.path, self.path)
+        except BaseException:
+            with suppress(OSError):
+                partial.delete()
+            raise
+
     def write_bytes(self, data: bytes) -> None:
         """Write the file whole or not at all."""
-        if self.remote:  # An object appears only once its upload is complete.
-            with self.filesystem.open_output_stream(self.path, compression=None) as stream:
-                stream.write(data)
-            return
-        partial = Path(self.path).with_name(f".{uuid.uuid4().hex}.partial")
-        partial.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(data)
-            partial.replace(self.path)
-        finally:
-            partial.unlink(missing_ok=True)
+        # An object on S3 appears only once its upload is complete.
+        opened = self.filesystem.open_output_stream(self.path, compression=None) if self.remote else self.writing()
+        with opened as stream:
+            stream.write(data)
 
     def read_json(self) -> Any:
         return json.loads(self.read_bytes())

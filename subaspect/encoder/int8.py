@@ -16,10 +16,10 @@ CALIBRATION = (
     '"We didn\'t see it coming," she said, "and nobody knows when the power will be back."',
     "Yes.",
     "Researchers followed 1,200 patients for six years and found that those who slept less were more often ill.",
-    "He scored twice in the second half as the visitors won 3-1, ending a run of five defeats (their worst since 1998).",
+    "He scored twice in the second half as they won 3-1, ending a run of five defeats (their worst since 1998).",
     "Police arrested a 34-year-old man after a fire destroyed two shops in the north of the city last night",
     "So, um, what do you think about the colour of the buttons?",
-    "Shares fell by 7% when the company warned that its profits would be lower than last year's; it blamed fuel prices.",
+    "Shares fell by 7% when the firm warned that its profits would be lower than last year's; it blamed fuel prices.",
     "The film, directed by a former teacher, tells the story of a family that moves from the coast to the capital.",
     "Heavy rain and strong winds are forecast for the weekend, and drivers have been told to stay at home!",
     "The president's plan faces opposition in parliament -- even from members of her own party.",
@@ -27,7 +27,7 @@ CALIBRATION = (
 )
 """Model-written sentences from which each channel's mean and spread are measured."""
 
-SMOOTHING = 0.5
+SMOOTHING = 0.35
 """The power of a channel's spread that moves from the inputs to the weights."""
 
 

@@ -1,0 +1,88 @@
+"""Running a stage's items on a Ray Data actor pool. Only descriptions of shards pass through the driver."""
+
+import pickle
+import time
+import traceback
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import ray.data
+from threadpoolctl import threadpool_limits
+
+from subaspect.errors import SubaspectError
+from subaspect.pipeline.cluster import Placement
+from subaspect.pipeline.store import Store
+from subaspect.pipeline.work import Attempts, Item, Work
+
+_PAUSE = 5
+
+
+class _Actor:
+    def __init__(self, work: Work, store: Store, placement: Placement, job: str, wait: float) -> None:
+        self.work, self.store, self.placement, self.job, self.wait = work, store, placement, job, wait
+        self.ready = False
+
+    def __call__(self, batch: dict[str, Any]) -> dict[str, list[Any]]:
+        """Errors go back as data, since Ray would retry some for ever and bury the others in its own traceback."""
+        items: list[Item] = [pickle.loads(item) for item in batch["item"]]
+        failure = ""
+        try:
+            for item in items:
+                self._outlast_storage(item)
+        except (SubaspectError, OSError) as error:
+            failure = str(error)
+        except Exception:
+            failure = traceback.format_exc().strip()
+        return {"rows": [sum(item.rows for item in items)], "failure": [failure]}
+
+    def _outlast_storage(self, item: Item) -> None:
+        deadline = time.monotonic() + self.wait
+        while self.store.folder.remote and time.monotonic() < deadline:
+            with suppress(OSError):
+                return self._do(item)
+            time.sleep(_PAUSE)
+        return self._do(item)
+
+    def _do(self, item: Item) -> None:
+        work, store = self.work, self.store
+        if not self.ready:
+            store.check_visible()
+            work.setup(self.placement.device, self.placement.threads)
+            threadpool_limits(self.placement.threads)
+            self.ready = True
+        attempts = Attempts(store.file(work.name, f"{item.key}.attempt"), self.job)
+        try:
+            attempts.begin()
+            work.do(item.content, item.key, store, attempts)
+        finally:
+            with suppress(OSError):
+                attempts.file.delete()
+
+
+def run_pool(work: Work, items: Sequence[Item], store: Store, placement: Placement, wait: float) -> Iterator[int]:
+    """Do every item, yielding each one's rows as it is committed."""
+    dataset = ray.data.from_items([{"item": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
+    dataset.context.enable_progress_bars = False
+    dataset.context.print_on_execution_start = False
+    done = dataset.map_batches(
+        _Actor,
+        fn_constructor_args=(work, store, placement, uuid.uuid4().hex, wait),
+        batch_size=None,
+        compute=ray.data.ActorPoolStrategy(
+            min_size=placement.least,
+            initial_size=placement.now,
+            max_size=placement.most,
+            max_tasks_in_flight_per_actor=1 if len(items) < 16 * placement.now else 2,
+        ),
+        num_cpus=placement.cpus,
+        num_gpus=placement.gpus,
+        # Unlike Ray Data's own choice, this strategy keeps CPU work off GPU nodes while other nodes have room.
+        scheduling_strategy="DEFAULT",
+    )
+    for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
+        for rows, failure in zip(batch["rows"], batch["failure"], strict=True):
+            if failure:
+                raise SubaspectError(f"{work.name} failed: {failure}")
+            yield int(rows)

@@ -1,0 +1,189 @@
+"""From a corpus's files to shards of documents."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+
+from subaspect.corpus import files, formats, reader
+from subaspect.corpus.columns import References
+from subaspect.corpus.document import Document, Rejected
+from subaspect.corpus.settings import CorpusSettings
+from subaspect.errors import SubaspectError
+from subaspect.hashing import digest
+from subaspect.pipeline.job import Job
+from subaspect.pipeline.shards import TEXT, Part, Shard, read_table, to_table, write_table
+from subaspect.pipeline.store import Mark, Store
+from subaspect.pipeline.work import Attempts, Item, Work
+from subaspect.storage import Location
+
+SCHEMA = pa.schema({"id": pa.string(), "sentences": TEXT, "reference": TEXT, "file": pa.string(), "place": pa.string()})
+WHOLE = "all"
+_SHARD_CHARACTERS = 8_000_000
+_UNGROUPED_TEXT_FILES = 64
+
+
+@dataclass(frozen=True)
+class _Source:
+    files: Sequence[Location]
+    root: Location
+    split: str | None
+    """None where each document's id decides."""
+    limits: Mapping[str, int | None]
+
+
+class Read(Work):
+    name = "read"
+
+    def __init__(self, settings: CorpusSettings, references: References, shard_rows: int) -> None:
+        self.settings, self.references, self.shard_rows = settings, references, shard_rows
+
+    def identity(self) -> object:
+        return self.settings.model_dump(exclude={"max_rejected"}), self.references, self.shard_rows
+
+    def do(self, item: _Source, key: str, store: Store, attempts: Attempts) -> None:
+        start = time.monotonic()
+        rejected: list[Rejected] = []
+        sizes, shards = {}, []
+        for number, (split, rows) in enumerate(self._shards(item, rejected)):
+            file = store.file(self.name, f"{key}-{number}.parquet")
+            sizes[file.name] = write_table(file, self._table(rows))
+            # Later stages are keyed by content, so a file that is touched, moved or added to keeps its work.
+            content = digest([(document.id, document.sentences, document.reference) for _, document in rows])
+            shards.append({"split": split, "file": file.name, "key": content, "rows": len(rows)})
+        total = sum(shard["rows"] for shard in shards)
+        store.commit(self.name, key, sizes, rejected, rows=total, shards=shards, seconds=time.monotonic() - start)
+
+    def _shards(self, source: _Source, rejected: list[Rejected]) -> Iterator[tuple[str, list[tuple[str, Document]]]]:
+        pending: dict[str, list[tuple[str, Document]]] = {split: [] for split in source.limits}
+        taken: Counter[str] = Counter()
+        characters: Counter[str] = Counter()
+        rows = ((file, row) for file in source.files for row in self._read(file, source.root))
+        for file, row in rows:
+            if isinstance(row, Rejected):
+                rejected.append(row)
+                continue
+            split = source.split or files.split_of(row.id)
+            if taken[split] == source.limits[split]:
+                continue
+            pending[split].append((file.uri, row))
+            taken[split] += 1
+            characters[split] += sum(map(len, row.sentences))
+            if len(pending[split]) == self.shard_rows or characters[split] > _SHARD_CHARACTERS:
+                yield split, pending[split]
+                pending[split], characters[split] = [], 0
+            if all(taken[split] == limit for split, limit in source.limits.items()):
+                break
+        yield from ((split, rest) for split, rest in pending.items() if rest)
+
+    def _read(self, file: Location, root: Location) -> Iterator[Document | Rejected]:
+        if not file.exists():
+            raise SubaspectError(f"A worker cannot see {file}. Put the corpus on a shared mount, or on S3.")
+        return reader.read(file, self.settings, self.references, root)
+
+    def _table(self, rows: list[tuple[str, Document]]) -> pa.Table:
+        return to_table([{"file": file, **vars(document)} for file, document in rows], SCHEMA)
+
+
+class CheckIds(Work):
+    """Finds a repeated id from eight bytes a document."""
+
+    name = "ids"
+
+    def do(self, item: Sequence[Shard], key: str, store: Store, attempts: Attempts) -> None:
+        parts = [shard.parts["read"] for shard in item]
+
+        def column(part: Part, name: str) -> list[str]:
+            return list(read_table(part.file, [name])[name].to_pylist()[: part.rows])
+
+        hashes = np.sort(np.fromiter((hash(id) for part in parts for id in column(part, "id")), np.int64))
+        suspects = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
+        seen: dict[str, tuple[str, str]] = {}
+        for part in parts if suspects else ():
+            for id, file, place in zip(*(column(part, name) for name in ("id", "file", "place")), strict=True):
+                if id in seen:
+                    raise reader.id_clash(id, seen[id], (file, place))
+                if hash(id) in suspects:
+                    seen[id] = (file, place)
+        store.commit(self.name, key, {}, rows=len(hashes))
+
+
+def read_corpus(job: Job, corpus: str) -> dict[str, list[Shard]]:
+    """The train, validation and test shards of a corpus with references."""
+    limits: dict[str, int | None] = job.settings.limit.model_dump()
+    parts = files.find_splits(corpus)
+    sources = list(parts.items()) if parts else [(None, files.find(corpus))]
+    splits = _read(job, sources, limits, "required")
+    if empty := [split for split, shards in splits.items() if not shards]:
+        hint = "" if parts else " One set is split 90/5/5 by id: add rows, or give train, validation and test parts."
+        raise SubaspectError(f"{corpus} has no {empty[0]} documents.{hint}")
+    return splits
+
+
+def read_input(job: Job, found: Sequence[Location], references: References, limit: int | None = None) -> list[Shard]:
+    """The shards of files that are taken as one set."""
+    return _read(job, [(WHOLE, found)], {WHOLE: limit}, references)[WHOLE]
+
+
+def _read(
+    job: Job,
+    sources: Sequence[tuple[str | None, Sequence[Location]]],
+    limits: Mapping[str, int | None],
+    references: References,
+) -> dict[str, list[Shard]]:
+    settings = job.settings
+    work = Read(settings.corpus, references, settings.shard_rows)
+    root = files.common_folder([file for _, found in sources for file in found])
+    queue = [
+        _Source(group, root, split, {split: limits[split]} if split else limits)
+        for split, found in sources
+        for group in _groups(found, settings.shard_rows)
+    ]
+    splits: dict[str, list[Shard]] = {split: [] for split in limits}
+    room = dict(limits)
+    marks: list[Mark] = []
+    wave = 4
+    # Under a limit, files are read a few at a time until it is met.
+    while queue := [source for source in queue if any(room[split] != 0 for split in source.limits)]:
+        ahead: Counter[str | None] = Counter()
+        now, later = [], []
+        for source in queue:
+            ahead[source.split] += 1
+            (now if None in source.limits.values() or ahead[source.split] <= wave else later).append(source)
+        queue, wave = later, wave * 4
+        new = job.complete(work, [_item(work, source) for source in now], settings.resources.read)
+        marks += new
+        for found in chain.from_iterable(mark["shards"] for mark in new):
+            split, left = found["split"], room[found["split"]]
+            part = Part(job.store.file(work.name, found["file"]), found["key"], found["rows"])
+            if left is not None:
+                room[split] = max(0, left - part.rows)
+                part = replace(part, key=digest(part.key, left), rows=left) if left < part.rows else part
+            if part.rows:
+                splits[split].append(Shard({work.name: part}))
+    job.check_rejected(marks)
+    job.once(CheckIds(), list(chain.from_iterable(splits.values())), settings.resources.read)
+    return splits
+
+
+def _item(work: Read, source: _Source) -> Item:
+    stamps = [(file.uri, (info := file.info()).size, info.mtime_ns) for file in source.files]
+    key = work.key(stamps, source.root.uri, source.split, source.limits)
+    return Item(key, source, sum(size for _, size, _ in stamps))
+
+
+def _groups(found: Sequence[Location], size: int) -> Iterator[list[Location]]:
+    """Each table alone, and many one-text files in groups whose ends depend on names, so a new file changes one."""
+    grouping = sum(map(formats.holds_one_text, found)) > _UNGROUPED_TEXT_FILES
+    group: list[Location] = []
+    for file in found:
+        group.append(file)
+        if not (grouping and formats.holds_one_text(file)) or int(digest(file.name), 16) % size == 0:
+            yield group
+            group = []
+    if group:
+        yield group

@@ -1,0 +1,106 @@
+"""What an actor does with one item of a stage, and how it gets past a row that kills it."""
+
+import time
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pyarrow as pa
+
+from subaspect.corpus.document import Rejected
+from subaspect.errors import SubaspectError
+from subaspect.hashing import digest
+from subaspect.pipeline.shards import Row, Shard, json_lines, to_table, write_table
+from subaspect.pipeline.store import Store
+from subaspect.storage import Location
+
+_DEATHS_OF_A_ROW = 2
+_DEATHS_UNEXPLAINED = 6
+
+
+class Attempts:
+    """Counts the workers of this job that died on one item, by a note that each leaves before it starts."""
+
+    def __init__(self, file: Location, job: str) -> None:
+        self.file, self.job = file, job
+        note = file.read_json() if file.exists() else {}
+        self.deaths: Counter[str] = Counter(note["deaths"] if note.get("job") == job else {})
+        if self.deaths[""] >= _DEATHS_UNEXPLAINED:
+            raise SubaspectError(f"{self.deaths['']} workers died on {file}. They may be short of memory.")
+
+    def begin(self, id: str = "") -> None:
+        """Count a death on this row, or on no row in particular, until the next call takes it back."""
+        self.file.write_json({"job": self.job, "deaths": self.deaths + Counter([id])})
+
+
+class Work(ABC):
+    """It is built on the driver, then sent to each actor, which calls `setup` once."""
+
+    name: str
+    version: ClassVar[int] = 1
+    """Raised whenever the same inputs and settings would give another result."""
+
+    def identity(self) -> object:
+        """The settings that affect the result."""
+        return None
+
+    def setup(self, device: str, threads: int) -> None:  # noqa: B027
+        """Load any model."""
+
+    def key(self, *inputs: object) -> str:
+        return digest(self.name, self.version, self.identity(), *inputs)
+
+    @abstractmethod
+    def do(self, item: Any, key: str, store: Store, attempts: Attempts) -> None:
+        """Write the item's files and commit them."""
+
+
+class Stage(Work):
+    """Work that adds columns to each document of a shard."""
+
+    inputs: tuple[str, ...] = ()
+    """The stages, besides "read", whose columns it reads."""
+    columns: dict[str, pa.DataType]
+
+    @abstractmethod
+    def process(self, rows: list[Row]) -> list[Row]:
+        """The new columns of each row. A `SubaspectError` rejects the row that causes it."""
+
+    def do(self, item: Shard, key: str, store: Store, attempts: Attempts) -> None:
+        start = time.monotonic()
+        rows, rejected = self._process_all(item.load(), attempts)
+        file = store.file(self.name, f"{key}.parquet")
+        size = write_table(file, to_table(rows, pa.schema({"id": pa.string(), **self.columns})))
+        store.commit(self.name, key, {file.name: size}, rejected, rows=len(rows), seconds=time.monotonic() - start)
+
+    def _process_all(self, rows: list[Row], attempts: Attempts) -> tuple[list[Row], list[Rejected]]:
+        if rows and not attempts.deaths:
+            try:
+                return self._with_ids(rows), []
+            except SubaspectError:
+                pass  # Going through the rows one at a time finds the culprit.
+        done, rejected = [], []
+        for row in rows:
+            try:
+                if attempts.deaths[row["id"]] >= _DEATHS_OF_A_ROW:
+                    raise SubaspectError(f"It killed its worker {_DEATHS_OF_A_ROW} times.")
+                if attempts.deaths:
+                    attempts.begin(row["id"])
+                done += self._with_ids([row])
+            except SubaspectError as error:
+                content = json_lines([{"sentences": row["sentences"][:5]}]).decode().strip()
+                rejected.append(Rejected(row["file"], row["place"], str(error), row["id"], content))
+        attempts.begin()
+        return done, rejected
+
+    def _with_ids(self, rows: list[Row]) -> list[Row]:
+        return [{"id": row["id"], **added} for row, added in zip(rows, self.process(rows), strict=True)]
+
+
+@dataclass(frozen=True)
+class Item:
+    key: str
+    content: Any
+    rows: int
+    """Its weight in the progress bar."""
