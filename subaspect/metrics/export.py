@@ -14,7 +14,7 @@ SIGNIFICANT = 0.05
 QUALITY = ("rouge1", "rouge2", "rougeL", "bertscore")
 """The measures that are printed with their interval and their test."""
 _SHOWN = (*QUALITY, "repeat_rate", "sentences", "tokens", "mean_position", "importance", "diversity", "position")
-_FIELDS = ("mean", "low", "high", "difference", "difference_low", "difference_high", "p")
+_FIELDS = ("count", "mean", "low", "high", "difference", "difference_low", "difference_high", "p")
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
 _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "*": "$^*$", "[": "{[}"}
 _TEX |= {mark: "\\" + mark for mark in "&%$#_{}"}

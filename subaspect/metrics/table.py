@@ -64,6 +64,7 @@ class Tally:
                 if baseline not in (None, system) and self._sums[baseline][1, index, 0]:
                     cell |= _compare(sums[:, index], self._sums[baseline][:, index])
                 systems[system][key] = {name: round(float(value), 6) + 0.0 for name, value in cell.items()}
+                systems[system][key]["count"] = int(sums[1, index, 0])
         signature = [
             f"subaspect:{version('subaspect')}",
             "rouge:rouge-score,f1,stem,Lsum",

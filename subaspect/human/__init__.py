@@ -1,0 +1,1 @@
+"""Rating sheets for human evaluation, and the scoring of those that come back."""

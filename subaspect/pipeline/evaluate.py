@@ -1,0 +1,57 @@
+"""Scoring a large set on a Ray Data actor pool. Rows travel through the object store, so no folder need be shared."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from subaspect.errors import SubaspectError
+from subaspect.metrics.join import Item
+from subaspect.metrics.scorer import Options, Scorer
+from subaspect.metrics.table import Tally
+from subaspect.pipeline import cluster
+from subaspect.pipeline.settings import ResourceSettings, Workers
+
+
+class _Actor:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.scorer: Scorer | None = None
+
+    def __call__(self, block: dict[str, Any]) -> dict[str, list[bytes]]:
+        """An error goes back as data, or Ray would bury its message."""
+        try:
+            self.scorer = self.scorer or Scorer(self.options)
+            results: list[Any] = [self.scorer(pickle.loads(items)) for items in block["items"]]
+        except SubaspectError as error:
+            results = [error]
+        return {"result": [pickle.dumps(result) for result in results]}
+
+
+def tallies(batches: Iterable[list[Item]], options: Options, most: int | None) -> Iterator[Tally]:
+    """A tally for each batch, in any order."""
+    resources = ResourceSettings()
+    cluster.connect(resources)
+    import ray.data
+
+    blocks = [ray.put(pa.table({"items": [pickle.dumps(batch)]})) for batch in batches]
+    workers = Workers.model_validate({"max_workers": most, "device": options.device if options.neural else "cpu"})
+    placement = cluster.place("score", workers, len(blocks), resources.wait)
+    dataset = ray.data.from_arrow_refs(blocks)
+    dataset.context.enable_progress_bars = False
+    dataset.context.print_on_execution_start = False
+    scored = dataset.map_batches(
+        _Actor,
+        fn_constructor_args=(options,),
+        batch_size=None,
+        compute=ray.data.ActorPoolStrategy(
+            min_size=placement.least, initial_size=placement.now, max_size=placement.most
+        ),
+        num_cpus=placement.cpus,
+        num_gpus=placement.gpus,
+    )
+    for row in scored.iter_rows():
+        if isinstance(result := pickle.loads(row["result"]), SubaspectError):
+            raise result
+        yield result

@@ -1,0 +1,88 @@
+import random
+
+import pytest
+
+from subaspect.corpus.document import Document
+from subaspect.labels.codes import CODES
+from subaspect.metrics.measures import measure
+from subaspect.metrics.table import Tally
+from subaspect.refiner import Refiner
+from subaspect.report.page import write_report
+from subaspect.report.viewer import examples
+from subaspect.storage import Location
+from subaspect.summarizer import Summary
+
+MARKUP = "</script><img src=x onerror=\"document.title='run'\"><b>{{ 7 * 7 }}</b> $x^$"
+SENTENCES = [
+    "The 🌊 tide rose over the quay.",
+    f"A sign read {MARKUP} in red.",
+    *(f"Boat {name} left." for name in "ABCDEFG"),
+    "The 🌊 tide rose over the quay again.",
+]
+
+
+def summarizer(sentences, code):
+    """Reads a code as the index of a sentence, so that a test knows what each must highlight."""
+    return Summary(indices=[0, 9] if code == "xxx" else [0, 1 + int(code, 2)], code=code.replace("x", "0"))
+
+
+def table(systems, baseline=None):
+    draw = random.Random(0)
+    tally = Tally()
+    for id in range(12):
+        row = {}
+        for system in systems:
+            indices = sorted(draw.sample(range(10), 3))
+            row[system] = measure(
+                [SENTENCES[index] for index in indices],
+                SENTENCES[:3],
+                indices=indices,
+                document_length=10,
+                subsets=([1, 4, 5], [0, 2, 6, 9], [0, 1, 2, 3]),
+                edits=["unchanged", "deleted"] if "+" in system else None,
+            )
+        tally.add([(str(id), row)])
+    return tally.table(baseline)
+
+
+@pytest.fixture(scope="session")
+def markup():
+    return MARKUP
+
+
+@pytest.fixture(scope="session")
+def files():
+    """Everything that a run or a sweep can give the report."""
+    documents = [Document(MARKUP, SENTENCES, [], [MARKUP]), Document("plain", SENTENCES[::-1], [])]
+    cluster = {"sentences": 10, "importance": 5, "diversity": 1, "position": 4, "unmapped": 3, "aspect": "importance"}
+    return {
+        "run": {"corpus": MARKUP, "documents": {"test": 12}, "note": MARKUP, "settings": {"a": {"b": MARKUP}}},
+        "scores": table(["lead-3", "oracle-bertscore", "oracle-rouge", "xxx", "xxx+refined", *CODES], "lead-3"),
+        "labels": {"codes": {"000": 3, "101": 1}, "relabelled_codes": {"100": 3, "101": 1}, "clusters": [cluster]},
+        "training": {"selector": [{"epoch": n, "loss": 1 / n, "score": 30 + n} for n in (1, 2)]},
+        "experiments": {
+            "architectures": {"bilstm": table(["101"]), "transformer": table(["101"])},
+            "shuffled": table(["001"]),
+            "corpora": {MARKUP: table(["100"])},
+            "lengths": table(["lexrank@2", "lexrank@3", "lexrank@2+overlap", "lexrank@3+overlap"]),
+        },
+        "examples": examples(summarizer, Refiner.load("overlap"), documents),
+        "rejected": {"count": 2, "rows": [{"file": "a.csv", "place": "line 2", "reason": "Empty.", "content": MARKUP}]},
+        "sweep": {
+            "metric": "rouge1",
+            "trials": [
+                {"name": "low", "settings": {"rate": 1e-4, "../kind": MARKUP}, "score": 30.0},
+                {"name": "failed", "settings": {"rate": 1e-1, "../kind": "b"}, "score": None, "status": "error"},
+                {"name": "high", "settings": {"rate": 1e-2, "../kind": "b"}, "score": 31.0},
+            ],
+        },
+    }
+
+
+@pytest.fixture(scope="session")
+def report(files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    for name, content in files.items():
+        (Location.of(folder) / f"{name}.json").write_json(content)
+    write_report(Location.of(folder))
+    return folder / "report.html"

@@ -1,0 +1,64 @@
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from subaspect.errors import SubaspectError
+from subaspect.metrics.evaluate import evaluate
+from subaspect.report.page import write_report
+from subaspect.storage import Location
+
+
+def page(tmp_path, **files):
+    folder = Location.of(tmp_path)
+    for name, content in files.items():
+        (folder / f"{name}.json").write_json(content)
+    return write_report(folder).read_bytes().decode()
+
+
+def test_it_leads_with_the_result_against_lead_3(report, files):
+    html = report.read_text()
+    assert re.findall("<h2>(.*)</h2>", html) == [
+        *("Result", "Documents", "Sweep", "Codes", "Oracles", "Denoising", "Labels", "Architectures"),
+        *("Shuffled sentences", "Other corpora", "Summary length", "Training", "Rejected rows"),
+    ]
+    gain = files["scores"]["systems"]["xxx"]["rouge1"]["difference"]
+    assert f"{abs(gain):.2f} ROUGE-1 {'above' if gain > 0 else 'below'} Lead-3 on 12 documents" in html
+    assert html.index("<td>high") < html.index("<td>low") < html.index("<td>failed")
+
+
+def test_every_plot_is_saved_as_svg(report):
+    plots = list((report.parent / "plots").iterdir())
+    assert len(plots) == report.read_text().count('<img src="data:image/svg+xml') > 10
+    assert all(ElementTree.parse(plot).getroot().tag.endswith("svg") for plot in plots)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("run", "Settings"),
+        ("labels", "75.0"),
+        ("examples", 'id="viewer"'),
+        ("rejected", "the first 1"),
+        ("sweep", "2 of 3"),
+    ],
+)
+def test_any_file_is_enough(tmp_path, files, name, expected):
+    assert expected in page(tmp_path, **{name: files[name]})
+
+
+def test_scores_from_evaluate_make_a_report(tmp_path):
+    scores = evaluate({"old": ["A dog."], "new": ["A cat."]}, ["A cat."])
+    assert "scores 50.00 ROUGE-1 above old" in page(tmp_path, scores=scores)
+
+
+def test_what_is_not_a_run_is_named(tmp_path, files):
+    with pytest.raises(SubaspectError, match="not a run folder"):
+        page(tmp_path)
+    with pytest.raises(SubaspectError, match="newer subaspect"):
+        page(tmp_path, scores=files["scores"] | {"format": 99})
+    with pytest.raises(SubaspectError, match="not as a run writes them"):
+        page(tmp_path, scores=[])
+    (tmp_path / "scores.json").write_text("{")
+    with pytest.raises(SubaspectError, match="scores.json is not valid JSON"):
+        page(tmp_path)
