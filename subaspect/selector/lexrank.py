@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
+import numpy as np
 from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
 from sumy.nlp.stemmers import Stemmer
 from sumy.summarizers.lex_rank import LexRankSummarizer
@@ -32,7 +33,8 @@ def lexrank_order(sentences: Sequence[str]) -> list[int]:
         order.extend(sentence.order for sentence in ranked)
         return []
 
-    _summarizer()(document, record)
+    with np.errstate(invalid="ignore"):  # Sentences of stop words alone have no similarity to divide by.
+        _summarizer()(document, record)
     return order
 
 

@@ -1,0 +1,151 @@
+"""The default denoiser: it deletes sentences and spans where that raises the expected ROUGE."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from subaspect.denoiser import spans
+from subaspect.denoiser.edits import Edit
+from subaspect.denoiser.expected import ExpectedRouge
+from subaspect.denoiser.features import Article, Words, describe
+from subaspect.denoiser.lexicon import Lexicon
+from subaspect.denoiser.network import TYPICAL_LENGTH, Operations, forward
+from subaspect.denoiser.settings import Thresholds
+from subaspect.denoiser.tokens import is_word, stems, tokenize
+from subaspect.modelfile import ModelFile
+
+
+def _mean(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(groups)
+    totals = np.add.reduceat(rows[np.argsort(groups, kind="stable")], sizes.cumsum() - sizes)
+    return totals / sizes[:, None].astype(np.float32)
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+NUMPY = Operations(take=lambda rows, indices: rows[indices], mean=_mean, relu=lambda rows: np.maximum(rows, 0))
+
+
+class Judgement(NamedTuple):
+    """What the network makes of a summary."""
+
+    rouge: ExpectedRouge
+    noise: list[float]
+    extract: float
+
+
+class Editor:
+    def __init__(self, model: ModelFile) -> None:
+        self.thresholds = Thresholds(**model.config["thresholds"])
+        self._lexicon = Lexicon(model.config["words"].split(), model.weights["priors"])
+        self._weights = {name: array.astype(np.float32) for name, array in model.weights.items()}
+
+    def edit(self, sentences: list[str], article: list[str] | None = None) -> list[Edit]:
+        """One edit for each sentence. A sentence without a word is left as it is."""
+        tokens = {i: found for i, found in enumerate(map(tokenize, sentences)) if any(map(is_word, found))}
+        removed: dict[int, set[int]] = {}
+        if tokens:
+            draft = _Draft(list(tokens.values()), self.judge(list(tokens.values()), article), self.thresholds)
+            removed = dict(zip(tokens, draft.revise(), strict=True))
+        return [Edit.cut(sentence, removed.get(i, ())) for i, sentence in enumerate(sentences)]
+
+    def judge(self, sentences: list[list[str]], article: list[str] | None) -> Judgement:
+        inputs = describe(Words(sentences), self._lexicon, Article(article) if article else None)
+        outputs = forward(self._weights, inputs, NUMPY)
+        length = TYPICAL_LENGTH * float(np.exp(outputs.length[0].clip(-2, 2)))
+        rouge = ExpectedRouge(inputs, _sigmoid(outputs.unigrams), _sigmoid(outputs.bigrams), length)
+        return Judgement(rouge, _sigmoid(outputs.noise).tolist(), float(_sigmoid(outputs.extract[0])))
+
+
+class _Unit(NamedTuple):
+    """Tokens that go or stay together."""
+
+    sentence: int
+    tokens: list[int]
+
+
+class _Draft:
+    """A summary while it is being edited."""
+
+    def __init__(self, sentences: list[list[str]], judgement: Judgement, thresholds: Thresholds) -> None:
+        self.sentences = sentences
+        self.rouge, self.noise, self.extract = judgement
+        self.thresholds = thresholds
+        self.removed: list[set[int]] = [set() for _ in sentences]
+        self.kept = set(range(len(sentences)))
+        self.wholes = [_Unit(i, list(range(len(tokens)))) for i, tokens in enumerate(sentences)]
+        places = [[j for j, token in enumerate(tokens) if is_word(token)] for tokens in sentences]
+        starts = accumulate(map(len, places), initial=0)
+        self.words = [{j: start + n for n, j in enumerate(row)} for row, start in zip(places, starts, strict=False)]
+        """For each sentence, the tokens that are words and still there, with their numbers in the whole summary."""
+
+    def revise(self) -> list[set[int]]:
+        """The indices of the tokens that each sentence loses."""
+        for i, tokens in enumerate(self.sentences):
+            self._remove(_Unit(i, sorted(spans.stutters(tokens))))
+        self._drop_repeats()
+        if self.extract >= self.thresholds.extract:
+            self._shorten()
+        else:
+            for i in sorted(self.kept, key=lambda i: -self.noise[i]):
+                if self.noise[i] >= self.thresholds.noise and len(self.kept) > 1:
+                    self._remove(self.wholes[i])
+        return self.removed
+
+    def _drop_repeats(self) -> None:
+        distinct = [set(stems(tokens)) for tokens in self.sentences]
+        holders = Counter(word for words in distinct for word in words)
+
+        def repeats(i: int) -> bool:
+            return sum(holders[word] > 1 for word in distinct[i]) >= self.thresholds.repeat * len(distinct[i])
+
+        for unit in self._cheapest_first([unit for unit in self.wholes if repeats(unit.sentence)]):
+            if repeats(unit.sentence):
+                holders.subtract(distinct[unit.sentence])
+                self._remove(unit)
+
+    def _shorten(self) -> None:
+        cuts = [_Unit(i, span) for i in sorted(self.kept) for span in spans.candidates(self.sentences[i])]
+        for unit in self._cheapest_first([*self.wholes, *cuts]):
+            words = self._words(unit)
+            if unit is self.wholes[unit.sentence]:
+                allowed, margin = len(self.kept) > 1, self.thresholds.sentence_margin
+            else:
+                allowed = len(self.words[unit.sentence]) - len(words) >= spans.SHORTEST
+                margin = self.thresholds.span_margin
+            if allowed and self.rouge.gain(words) > margin:
+                self._remove(unit)
+
+    def _cheapest_first(self, units: list[_Unit]) -> Iterator[_Unit]:
+        """Each unit that still has words, by expected matches per word, given what has been removed meanwhile.
+
+        That order is the best one for a ratio such as F1. A removal makes other units dearer, so a unit's price is
+        brought up to date only when its turn comes. Of two equal sentences, the later comes first.
+        """
+        queue = [(0.0, -n) for n in reversed(range(len(units)))]
+        while queue:
+            price, n = heapq.heappop(queue)
+            if words := self._words(units[-n]):
+                current = round(self.rouge.cost(words) / len(words), 6)
+                if current > price:
+                    heapq.heappush(queue, (current, n))
+                else:
+                    yield units[-n]
+
+    def _words(self, unit: _Unit) -> list[int]:
+        words = self.words[unit.sentence]
+        return [words[j] for j in unit.tokens if j in words]
+
+    def _remove(self, unit: _Unit) -> None:
+        self.rouge.remove(self._words(unit))
+        self.removed[unit.sentence].update(unit.tokens)
+        for j in unit.tokens:
+            self.words[unit.sentence].pop(j, None)
+        if not self.words[unit.sentence]:
+            self.kept.discard(unit.sentence)

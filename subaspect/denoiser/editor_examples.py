@@ -1,0 +1,90 @@
+"""The summaries that the editor learns from: references, noisy references, and selectors' output."""
+
+import math
+import random
+from collections import Counter
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from subaspect.denoiser.features import Arrays, Article, Words, describe
+from subaspect.denoiser.lexicon import Lexicon
+from subaspect.denoiser.network import COUNTS, TYPICAL_LENGTH
+from subaspect.denoiser.noise import ADDED
+from subaspect.denoiser.tokens import is_word, stems, tokenize
+from subaspect.hashing import seeded
+from subaspect.selector.lexrank import lexrank
+
+UNKNOWN = -1
+"""A label that the loss leaves out."""
+
+
+def examples(row: dict[str, Any], lexicon: Lexicon, lexrank_share: float) -> list[Arrays]:
+    """A noise row's examples, each with its labels. Half of them are shown their article."""
+    rng = seeded("editor", row["id"], row["copy"])
+    article = Article(row["sentences"])
+    reference = stems(tokenize(" ".join(row["reference"])))
+    if not reference:
+        return []
+    grams = Counter([*reference, *pairwise(reference)])
+
+    def example(sentences: list[str], noise: list[int], extract: bool) -> list[Arrays]:
+        tokens = list(map(tokenize, sentences))
+        usable = [i for i, found in enumerate(tokens) if any(map(is_word, found))]
+        if not usable:
+            return []
+        words = Words([tokens[i] for i in usable])
+        unigrams = [grams[word] for word in dict.fromkeys(words.stems)]
+        bigrams = [min(grams[pair], 1) if pair[1] else UNKNOWN for pair in dict.fromkeys(words.bigrams)]
+        # A reference matches itself: only an extract can teach which words reach one.
+        labels = {
+            "unigrams": np.where(extract, np.array(unigrams)[:, None] > np.arange(COUNTS), UNKNOWN),
+            "bigrams": np.where(extract, bigrams, UNKNOWN),
+            "noise": [noise[i] for i in usable],
+            "extract": [extract],
+            "length": [math.log(len(reference) / TYPICAL_LENGTH)],
+        }
+        inputs = describe(words, lexicon, article if rng.random() < 0.5 else None)
+        return [inputs | {name: np.array(label, np.float16) for name, label in labels.items()}]
+
+    made = example(row["noisy"], _noise_labels(row), extract=False)
+    if row["noisy"] != row["clean"] and rng.random() < _clean_share(len(reference)):
+        made += example(row["clean"], [0] * len(row["clean"]), extract=False)
+    for picks in _extracts(row["sentences"], article, lexicon, lexrank_share, rng):
+        made += example([row["sentences"][i] for i in picks], [0] * len(picks), extract=True)
+    return made
+
+
+def _clean_share(length: int) -> float:
+    """Long references are rare and the likeliest to be taken for extracts, so all of them are used."""
+    return (length / 60) ** 2
+
+
+def _noise_labels(row: dict[str, Any]) -> list[int]:
+    """An extra sentence is noise. A repeat is found without the network, and a replacement still has its content."""
+    return [
+        0 if sentence in row["clean"] else 1 if origin == ADDED else UNKNOWN
+        for sentence, origin in zip(row["noisy"], row["origin"], strict=True)
+    ]
+
+
+def _extracts(
+    sentences: list[str], article: Article, lexicon: Lexicon, lexrank_share: float, rng: random.Random
+) -> list[list[int]]:
+    """Two summaries, as the indices of their sentences: Lead-k or LexRank's, and one by word frequency."""
+    count = rng.randint(2, 6)
+    first = lexrank(sentences, count) if rng.random() < lexrank_share else list(range(min(count, len(sentences))))
+    # Like SumBasic, with a bias to the lead and a carelessness that vary from one summary to the next.
+    bias, carelessness = rng.uniform(0, 0.5), rng.uniform(0.05, 0.5)
+    frequent = set(stems(lexicon.words[:100]))
+    scores = [
+        sum(math.log(article.counts[word]) for word in set(words) - frequent) / (len(words) + 10) * 3
+        - bias * math.log(i + 2)
+        + rng.gauss(0, carelessness)
+        for i, words in enumerate(article.stems)
+    ]
+    second = sorted(range(len(sentences)), key=lambda i: -scores[i])[: rng.randint(1, 6)]
+    if rng.random() < 0.15:
+        second.append(rng.choice(second))
+    return [first, second]

@@ -1,0 +1,57 @@
+"""Tokens that are the same for a text as typed and for its lower-cased, tokenized form."""
+
+import re
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+_CLITIC = r"['’](?:s|re|ll|ve|d|m)\b"
+_TOKEN = re.compile(
+    rf"""
+    [a-z]++(?<!cannot)(?=[\s,.])            # Most words; the rules below would find them too, more slowly.
+    | \d+(?:[.,:–]\d+)+
+    | [^\W_]+?(?=n['’]t\b) | n['’]t\b | can(?=not\b)
+    | [^\W_]+(?:(?!{_CLITIC})['’][^\W_]+)?
+    | {_CLITIC} | -l[rs]b- | -r[rs]b- | --+ | `` | '' | \S
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MARKS = {
+    **dict.fromkeys(["``", "''", "“", "”"], '"'),
+    **dict.fromkeys("`‘", "'"),
+    **dict.fromkeys(["—", "–", "---"], "--"),
+    **{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"},
+}
+
+
+def tokenize(text: str) -> list[str]:
+    """Lower-cased words and marks, with one spelling for each kind of quotation mark, bracket and dash."""
+    return list(map(_normal, _TOKEN.findall(text)))
+
+
+def offsets(text: str) -> list[tuple[int, int]]:
+    """Where each token starts and ends."""
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def is_word(token: str) -> bool:
+    return token[-1].isalnum() or token[0].isalnum()
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(token: str) -> str:
+    """The stem that ROUGE would give a word. A mark has the empty stem."""
+    if not is_word(token):
+        return ""
+    return Stemmer("porter", 0).stemWord(token) if len(token) > 3 else token
+
+
+def stems(tokens: list[str]) -> list[str]:
+    """The stems of the words, without the marks."""
+    return list(filter(None, map(stem, tokens)))
+
+
+@lru_cache(maxsize=1 << 17)
+def _normal(token: str) -> str:
+    token = token.lower().replace("’", "'")
+    return _MARKS.get(token, token)
