@@ -53,23 +53,26 @@ def _find_header(lines: list[str], usual: str, expected: Collection[str]) -> tup
     It is the first line that is not blank, unless a wider one below names an expected column: then that was a title.
     """
     wanted = {name.casefold() for name in expected}
-    candidates = []
-    title_width = 0
+    above: list[tuple[int, str, list[str]]] = []
     for index, line in enumerate(lines):
-        readings = {
-            mark: next(csv.reader([line[:MAX_ROW]], delimiter=mark, skipinitialspace=True), [])
-            for mark in usual + _DELIMITERS
-        }
+        readings = {mark: _cells(line, mark) for mark in usual + _DELIMITERS}
         delimiter = max(readings, key=lambda mark: len(readings[mark]))
         names = _trim(readings[delimiter])
-        width = sum(map(bool, names))
-        if wanted & {name.casefold() for name in names} and (title_width < width or title_width == 1):
+        # "Articles, March" is as wide as a header of two columns, but the space after its comma gives it away.
+        spaced = delimiter + " "
+        under_titles = all(
+            len(cells) < max(2, len(names)) or mark != delimiter or (spaced in lines[at] and spaced not in line)
+            for at, mark, cells in above
+        )
+        if under_titles and wanted & {name.casefold() for name in names}:
             return index, delimiter, names
         if names:
-            candidates.append((index, delimiter, names))
-            # A comma in a title does not make it two cells of a table: a space follows it.
-            title_width = max(title_width, width - line.count(delimiter + " "))
-    return candidates[0] if candidates else (0, usual, [])
+            above.append((index, delimiter, names))
+    return above[0] if above else (0, usual, [])
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:MAX_ROW]], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _records(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[str, list[str]] | Broken]:

@@ -13,7 +13,7 @@ from subaspect.errors import SubaspectError
 _CHUNK = 1 << 18
 _TOO_DEEP = f"The row is nested deeper than the limit of {MAX_NESTING} levels."
 _BETWEEN_ITEMS = re.compile(rf"[\s,{BOM}]*")
-_SPANS_LINES = re.compile(rf"{BOM}?\s*(\[\s*(\{{|null|\"|\]\s*$)|\{{[ \t]*\n)")
+_SPANS_LINES = re.compile(rf"{BOM}?\s*(\[\s*(\{{|null\s*,|\]\s*$)|\[[ \t]*\n|\{{[ \t]*\n\s*\")")
 _DECODER = json.JSONDecoder(strict=False)  # Allows a tab or a line break typed into a string.
 
 
@@ -29,7 +29,7 @@ def line_rows(stream: TextIO) -> Iterator[Row | Broken]:
             yield Broken(place, TOO_LONG, line)
         elif line.strip():
             try:
-                yield _row(place, _DECODER.decode(line), line)
+                yield _row(place, _DECODER.decode(line.rstrip().removesuffix(",")), line)
             except RecursionError:
                 yield Broken(place, _TOO_DEEP, line)
             except ValueError as error:
@@ -39,8 +39,8 @@ def line_rows(stream: TextIO) -> Iterator[Row | Broken]:
 def array_rows(stream: TextIO) -> Iterator[Row | Broken]:
     """The items of an array, or indented objects one after another. Nothing can be read past a syntax error."""
     buffer, position, inside = "", 0, False
-    numbers = count(1)
-    place = f"item {next(numbers)}"
+    places = (f"item {number}" for number in count(1))
+    place = next(places)
     while True:
         if gap := _BETWEEN_ITEMS.match(buffer, position):
             position = gap.end()
@@ -50,20 +50,19 @@ def array_rows(stream: TextIO) -> Iterator[Row | Broken]:
         try:
             value, end = _DECODER.raw_decode(buffer, position)
         except RecursionError:
-            raise SubaspectError(f"At {place}: {_TOO_DEEP}") from None
+            raise SubaspectError(f"{place}: {_TOO_DEEP}") from None
         except ValueError as error:
             buffer, position = buffer[position:], 0
-            problem = f"The JSON is broken or cut short at {place}: {getattr(error, 'msg', error)}."
             if len(buffer) > MAX_ROW:
-                raise SubaspectError(f"{problem} Or else: {TOO_LONG}") from None
+                raise SubaspectError(f"{place} is broken, or over the limit of {MAX_ROW:,} characters.") from None
             if more := stream.read(max(_CHUNK, len(buffer))):
                 buffer += more
                 continue
             if buffer or inside:
-                raise SubaspectError(problem) from None
+                raise SubaspectError(f"{place} is broken or cut short: {getattr(error, 'msg', error)}.") from None
             return
         yield _row(place, value, buffer[position:end])
-        position, place = end, f"item {next(numbers)}"
+        position, place = end, next(places)
 
 
 def _row(place: str, value: Any, content: str) -> Row | Broken:

@@ -107,21 +107,17 @@ def _check_columns(
 ) -> None:
     """Stop at once if none of the first rows has the columns. One JSON row that lacks them is only rejected."""
     layouts = dict.fromkeys(tuple(row.values) for row in preview if isinstance(row, Row))
-    if not layouts:
-        return
     present = tuple(dict.fromkeys(chain.from_iterable(layouts)))
-    try:
-        check_kept(present, settings)
-        errors = []
-        for layout in layouts:
-            try:
-                choose(layout, settings, references)
-                return
-            except SubaspectError as error:
-                errors.append(error)
-        raise errors[0]
-    except SubaspectError as error:
-        raise SubaspectError(f"{file}: {error}") from None
+    errors = []
+    for layout in layouts:
+        try:
+            choose(layout, settings, references)
+            check_kept(present, settings)
+            return
+        except SubaspectError as error:
+            errors.append(error)
+    if errors:
+        raise SubaspectError(f"{file}: {errors[0]}")
 
 
 def _text_document(row: Row | Broken, file: str, id: str, references: References) -> Document | Rejected:

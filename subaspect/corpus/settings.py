@@ -21,7 +21,12 @@ class CorpusSettings(Section):
     id_column: str | None = Field(None, description="The id's column. By default id; without one, ids are made.")
     encoding: str = Field("utf-8", description="The encoding of text files, such as cp1252 or utf-16.")
     keep: tuple[str, ...] = Field((), description='Other columns to carry along; "*" for all.')
-    max_rejected: float = Field(0.1, ge=0, le=1, description="The job fails if a larger share of rows is rejected.")
+    max_rejected: float = Field(
+        0.2,
+        ge=0,
+        le=1,
+        description="The job fails if a larger share of rows is rejected. One row is always allowed, unless this is 0.",
+    )
 
     @field_validator("encoding")
     @classmethod

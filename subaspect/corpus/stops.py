@@ -13,6 +13,7 @@ _OVERLAP = 200
 
 # It never breaks between quotation marks or brackets, so one left open would swallow the sentences after it.
 _QUOTING = re.compile(r"""[^\S ]|["“”„«»`‘()\[\]]|['’](?:(?!\w)|(?<!\w.))""")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # It takes these words for abbreviations.
 _PLAIN_WORD = re.compile(r" (?:me|may|no|art|ill|ok|OK|fed|mph)(?= ?\.(?! *\d))")
 # It takes a ? or ! before a small letter to be inside a sentence, which is wrong in tokenized or lower-case text.
@@ -44,7 +45,8 @@ def sentence_ends(block: str) -> Iterator[int]:
 
 def _plain(block: str, lower: bool) -> str:
     """A copy for the library, of the same length, so that its offsets hold for the original."""
-    plain = _QUOTING.sub(" ", (_BARE_MARK if lower else _SPACED_MARK).sub(".", block))
+    plain = _COLOUR.sub(lambda code: " " * len(code[0]), block)
+    plain = _QUOTING.sub(" ", (_BARE_MARK if lower else _SPACED_MARK).sub(".", plain))
     plain = _PLAIN_WORD.sub(lambda word: " " + "z" * (len(word[0]) - 1), plain)
     marker = MARKER.match(block)
     return " " * marker.end() + plain[marker.end() :] if marker else plain
@@ -74,4 +76,5 @@ def _goes_on(block: str, stop: int, end: int, lower: bool) -> bool:
     if not after[:1].islower() or before[-2:-1] == " ":
         return False
     # "Why?" she asked. In lower-case text, only the closing mark tells.
-    return before[-1] in "?!…" and end > stop if lower else before[-1] in "?!…" or end > stop
+    exclaims, closed = before[-1] in "?!…", end > stop
+    return (exclaims and closed) if lower else (exclaims or closed)
