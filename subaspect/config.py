@@ -28,9 +28,20 @@ class Limits(Section):
     test: PositiveInt | None = Field(None, description="Use only the first N test documents.")
 
 
+class Experiments(Section):
+    architectures: bool = Field(False, description="Train the paper's selector as a BiLSTM and as a Transformer.")
+    shuffled: bool = Field(False, description="Summarize the test documents with their sentences shuffled.")
+    lengths: bool = Field(False, description="Refine LexRank's and the selector's summaries of 2 to 6 sentences.")
+    corpus: str | None = Field(None, description="Another corpus to summarize with the trained selector.")
+    corpus_sentences: PositiveInt = Field(3, description="Sentences in each summary of that corpus.")
+
+
 class Settings(Section):
     seed: NonNegativeInt = Field(0, lt=2**32, description="With a document's id, the source of all randomness.")
     shard_rows: PositiveInt = Field(256, description="Documents in a shard, the unit of work and of resuming.")
+    sentences: PositiveInt | None = Field(
+        None, description="Sentences in a run's summaries. By default the set selector chooses; the paper's takes 3."
+    )
     limit: Limits = Limits()
     corpus: CorpusSettings = CorpusSettings()
     encoder: EncoderSettings = EncoderSettings()
@@ -39,6 +50,7 @@ class Settings(Section):
     selector: SelectorSettings = SelectorSettings()
     noise: NoiseSettings = NoiseSettings()
     denoiser: DenoiserSettings = DenoiserSettings()
+    experiments: Experiments = Experiments()
     resources: ResourceSettings = ResourceSettings()
 
     @classmethod

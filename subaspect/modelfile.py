@@ -1,5 +1,6 @@
 """How a model is stored: a folder with `model.json` and `weights.safetensors`. Loading one runs no code."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,12 @@ class ModelFile:
             raise
         except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
             raise SubaspectError(f"The model in {folder} is damaged or incomplete: {error}") from error
+
+
+def fingerprint(folder: Location) -> str:
+    """A hash of a stored model."""
+    parts = (folder / name for name in ("model.json", "weights.safetensors"))
+    return hashlib.blake2b(b"".join(part.read_bytes() for part in parts), digest_size=10).hexdigest()
 
 
 def locate(model: str | Path, role: str) -> Location:

@@ -57,23 +57,33 @@ def read_stdin(settings: CorpusSettings) -> Iterator[Document | Rejected]:
     yield _text_document(row, "standard input", "stdin", "ignored")
 
 
+def read_named(
+    files: Sequence[Location], settings: CorpusSettings, references: References
+) -> Iterator[tuple[str, Document | Rejected]]:
+    """Stream a corpus in this process, each row with its file's name. Fails at a repeated id."""
+    root = common_folder(files)
+    seen: dict[str, tuple[Location, str]] = {}
+    for file in files:
+        for row in read(file, settings, references, root):
+            if isinstance(row, Document):
+                if row.id in seen:
+                    raise id_clash(row.id, seen[row.id], (file, row.place))
+                seen[row.id] = (file, row.place)
+            yield file.uri, row
+
+
 def read_all(
     files: Sequence[Location], settings: CorpusSettings, references: References
 ) -> Iterator[Document | Rejected]:
-    """Stream a corpus in this process. Fails at a repeated id, and at the end if too many rows were rejected."""
-    root = common_folder(files)
-    seen: dict[str, tuple[Location, str]] = {}
-    rejected, first = 0, None
-    for file in files:
-        for row in read(file, settings, references, root):
-            if isinstance(row, Rejected):
-                rejected, first = rejected + 1, first or row
-            elif row.id in seen:
-                raise id_clash(row.id, seen[row.id], (file, row.place))
-            else:
-                seen[row.id] = (file, row.place)
-            yield row
-    check_rejected(len(seen), rejected, first, settings)
+    """The rows of `read_named`. Fails at the end if too many were rejected."""
+    documents, rejected, first = 0, 0, None
+    for _, row in read_named(files, settings, references):
+        if isinstance(row, Rejected):
+            rejected, first = rejected + 1, first or row
+        else:
+            documents += 1
+        yield row
+    check_rejected(documents, rejected, first, settings)
 
 
 def id_clash(id: str, first: tuple[Location | str, str], second: tuple[Location | str, str]) -> SubaspectError:

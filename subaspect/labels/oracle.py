@@ -1,23 +1,10 @@
-"""Extractive oracles: the source sentences that stand for a reference (Liu et al., section III)."""
+"""The ROUGE oracle. The BERTScore oracle is in `document`."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
-import numpy as np
-
 from subaspect.metrics.rouge import tokens
-
-DROPPED = -1
-
-
-def matches(recall: np.ndarray, threshold: float) -> list[int]:
-    """For each reference sentence, the source sentence with the highest BERTScore recall, or `DROPPED`."""
-    return np.where(recall.max(axis=1) >= threshold, recall.argmax(axis=1), DROPPED).tolist()
-
-
-def bertscore_oracle(matched: Sequence[int]) -> list[int]:
-    return sorted(set(matched) - {DROPPED})
 
 
 def rouge_oracle(sentences: Sequence[str], reference: Sequence[str], candidates: int = 12, most: int = 3) -> list[int]:

@@ -6,6 +6,7 @@ from subaspect.section import Section
 
 
 class LabelSettings(Section):
+    always: bool = Field(True, description="Encode and label the corpus even if no model is trained on the labels.")
     summary_length: PositiveInt = Field(3, description="Size of the importance subset where there is no oracle.")
     oracle_candidates: PositiveInt = Field(12, description="The ROUGE oracle chooses among this many sentences.")
     oracle_length: PositiveInt = Field(3, description="Most sentences in the ROUGE oracle.")

@@ -20,6 +20,8 @@ class Placement:
     least: int
     now: int
     most: int
+    nodes: dict[str, str] | None
+    """A label selector that keeps CPU work off the GPU nodes, where the other nodes have room for it."""
 
     @property
     def threads(self) -> int:
@@ -31,6 +33,8 @@ def connect(settings: ResourceSettings) -> None:
     quiet = settings.ray_logs == "quiet"
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+    if quiet:
+        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray
     import ray.data
 
@@ -54,9 +58,9 @@ def place(stage: str, workers: Workers, items: int, wait: float) -> Placement:
         device = "cuda" if ray.cluster_resources().get("GPU") else "cpu"
         log.info("%s: device auto chose %s", stage, device)
     gpus = workers.gpus if device == "cuda" else 0
-    most = min(workers.max_workers or items, items)
+    most = min(max(workers.min_workers, workers.max_workers or items), items)
     least = min(workers.min_workers, most)
-    if _room(workers.cpus, gpus) < least:
+    if sum(_room(workers.cpus, gpus).values()) < least:
         wanted = f"{least} worker(s) with {workers.cpus:g} CPU" + (f" and {gpus:g} GPU" if gpus else "")
         log.info("%s: waiting up to %g s for %s", stage, wait, wanted)
         # A pending placement group is what makes the autoscaler add nodes.
@@ -69,13 +73,21 @@ def place(stage: str, workers: Workers, items: int, wait: float) -> Placement:
                 )
         finally:
             ray.util.remove_placement_group(group)
-    return Placement(device, workers.cpus, gpus, least, max(least, min(most, _room(workers.cpus, gpus))), most)
+    room = _room(workers.cpus, gpus)
+    avoided = [] if gpus else [node["NodeID"] for node in ray.nodes() if node["Resources"].get("GPU")]
+    elsewhere = sum(count for node, count in room.items() if node not in avoided)
+    nodes = {"ray.io/node-id": f"!in({','.join(avoided)})"} if avoided and elsewhere >= least else None
+    now = max(least, min(most, elsewhere if nodes else sum(room.values())))
+    return Placement(device, workers.cpus, gpus, least, now, most, nodes)
 
 
-def _room(cpus: float, gpus: float) -> int:
-    """How many such workers the cluster's nodes could hold if they were idle."""
+def _room(cpus: float, gpus: float) -> dict[str, int]:
+    """How many such workers each node could hold if it were idle."""
     import ray
 
     needs = {name: amount for name, amount in {"CPU": cpus, "GPU": gpus}.items() if amount}
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    return sum(min(int(node.get(name, 0) / amount) for name, amount in needs.items()) for node in nodes)
+    return {
+        node["NodeID"]: min(int(node["Resources"].get(name, 0) / amount) for name, amount in needs.items())
+        for node in ray.nodes()
+        if node["Alive"]
+    }

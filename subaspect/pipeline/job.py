@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,8 @@ from subaspect.corpus.document import Rejected
 from subaspect.corpus.reader import check_rejected
 from subaspect.errors import SubaspectError
 from subaspect.pipeline import cluster
+from subaspect.pipeline.lease import lease
+from subaspect.pipeline.models import Recipe
 from subaspect.pipeline.progress import progress
 from subaspect.pipeline.settings import Workers
 from subaspect.pipeline.shards import Part, Shard
@@ -46,9 +48,28 @@ class Job:
 
     def once(self, work: Work, shards: Sequence[Shard], workers: Workers) -> tuple[Location, Mark]:
         """Give all the shards to one worker. Returns the folder for its files, and its mark."""
+        shards = [shard.only(work.inputs) for shard in shards]
         key = work.key([shard.key for shard in shards])
         [mark] = self.complete(work, [Item(key, shards, 1)], workers)
         return self.store.file(work.name, key), mark
+
+    def train(self, recipe: Recipe, splits: Mapping[str, Sequence[Shard]], workers: Workers) -> tuple[Location, Mark]:
+        """Returns the model's folder, and its mark, which holds the `history` of its epochs."""
+        train, validation = ([shard.only(recipe.inputs) for shard in splits[name]] for name in ("train", "validation"))
+        key = recipe.key(recipe.seed, [shard.key for shard in train], [shard.key for shard in validation])
+
+        def do(_: list[Item]) -> None:
+            # Jobs that share a store, as a sweep's trials do, must not write to one checkpoint.
+            with lease(self.store.file(recipe.name, f"{key}.lease"), wait=True), progress(recipe.name) as show:
+                if self.store.marks(recipe.name, [key]) == [None]:
+                    placement = self.place(recipe.name, workers, sum(shard.rows for shard in train))
+                    from subaspect.pipeline import trainer
+
+                    order = trainer.Order(recipe, train, validation, self.store, key)
+                    trainer.train(order, placement, lambda note: show(note["done"]))
+
+        [mark] = self.cached(recipe.name, [Item(key, None, 1)], do)
+        return self.store.file(recipe.name, key), mark
 
     def complete(self, work: Work, items: Sequence[Item], workers: Workers) -> list[Mark]:
         def do(missing: list[Item]) -> None:

@@ -1,5 +1,6 @@
 """Running a stage's items on a Ray Data actor pool. Only descriptions of shards pass through the driver."""
 
+import os
 import pickle
 import time
 import traceback
@@ -17,6 +18,7 @@ from subaspect.pipeline.store import Store
 from subaspect.pipeline.work import Attempts, Item, Work
 
 _PAUSE = 5
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
 class _Actor:
@@ -49,7 +51,10 @@ class _Actor:
         work, store = self.work, self.store
         if not self.ready:
             store.check_visible()
-            work.setup(self.placement.device, self.placement.threads)
+            # The variables reach libraries that are loaded later, and `threadpool_limits` those that already are.
+            os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(self.placement.threads)))
+            work.device = self.placement.device
+            work.setup()
             threadpool_limits(self.placement.threads)
             self.ready = True
         attempts = Attempts(store.file(work.name, f"{item.key}.attempt"), self.job)
@@ -78,8 +83,7 @@ def run_pool(work: Work, items: Sequence[Item], store: Store, placement: Placeme
         ),
         num_cpus=placement.cpus,
         num_gpus=placement.gpus,
-        # Unlike Ray Data's own choice, this strategy keeps CPU work off GPU nodes while other nodes have room.
-        scheduling_strategy="DEFAULT",
+        label_selector=placement.nodes,
     )
     for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
         for rows, failure in zip(batch["rows"], batch["failure"], strict=True):

@@ -1,8 +1,8 @@
 """What each stage may use. These settings change no result, so they are in no cache key."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from subaspect.devices import Device
 from subaspect.section import Section
@@ -10,16 +10,12 @@ from subaspect.section import Section
 
 class Workers(Section):
     min_workers: PositiveInt = Field(1, description="The stage waits for this many.")
-    max_workers: PositiveInt | None = Field(None, description="By default, as many as the cluster can hold.")
+    max_workers: PositiveInt | None = Field(
+        None, description="Empty for as many as the cluster can hold. Never below `min_workers`."
+    )
     cpus: PositiveFloat = Field(1, description="CPUs, and threads, for each worker.")
     device: Device = Field("auto", description="`cuda` waits for a GPU node; `auto` takes a GPU if one is there.")
     gpus: float = Field(1, gt=0, le=1, description="The share of a GPU for each worker, on CUDA.")
-
-    @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.max_workers is not None and self.max_workers < self.min_workers:
-            raise ValueError(f"min_workers ({self.min_workers}) is above max_workers ({self.max_workers})")
-        return self
 
 
 class ResourceSettings(Section):

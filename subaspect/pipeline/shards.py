@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,10 @@ from subaspect.storage import Location
 Row = dict[str, Any]
 TEXT = pa.list_(pa.string())
 INDICES = pa.list_(pa.int32())
+SPANS = pa.list_(INDICES)
 VECTORS = pa.list_(pa.list_(pa.float32()))
+KEPT = "kept:"
+"""Starts the names of the user's own columns."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,12 @@ class Shard:
 
     def load(self) -> list[Row]:
         """The documents that no stage rejected, in their order. A later stage's column hides an earlier one's."""
-        first, *others = (read_rows(part.file)[: part.rows] for part in self.parts.values())
-        for other in others:
-            by_id = {row["id"]: row for row in other}
-            first = [row | by_id[row["id"]] for row in first if row["id"] in by_id]
-        return first
+        return reduce(join, (to_rows(read_table(part.file)[: part.rows]) for part in self.parts.values()))
+
+
+def join(rows: list[Row], added: list[Row]) -> list[Row]:
+    by_id = {row["id"]: row for row in added}
+    return [row | by_id[row["id"]] for row in rows if row["id"] in by_id]
 
 
 def read_table(file: Location, columns: Sequence[str] | None = None) -> pa.Table:
@@ -59,9 +64,8 @@ def read_table(file: Location, columns: Sequence[str] | None = None) -> pa.Table
         return parquet.read(columns, use_threads=False)
 
 
-def read_rows(file: Location) -> list[Row]:
-    table = read_table(file)
-    columns = [_matrices(column) if column.type == VECTORS else column.to_pylist() for column in table.columns]
+def to_rows(table: pa.Table) -> list[Row]:
+    columns = [_matrices(table[name]) if name == "vectors" else table[name].to_pylist() for name in table.column_names]
     return [dict(zip(table.column_names, values, strict=True)) for values in zip(*columns, strict=True)]
 
 
@@ -69,8 +73,24 @@ def to_table(rows: Sequence[Row], schema: pa.Schema) -> pa.Table:
     columns = []
     for field in schema:
         values = [row.get(field.name) for row in rows]
-        columns.append(_vectors(values) if field.type == VECTORS and values else pa.array(values, field.type))
+        columns.append(
+            _vectors(values)
+            if field.name == "vectors" and field.type == VECTORS and values
+            else pa.array(values, field.type)
+        )
     return pa.table(columns, schema=schema)
+
+
+def any_column(values: list[Any]) -> pa.Array:
+    """A column of the values' own type, or of text where they have no type in common that Parquet can hold."""
+    try:
+        column = pa.array(values)
+        if "struct<>" not in str(column.type):
+            return column
+    except (pa.ArrowException, OverflowError):
+        pass
+    texts = [value if isinstance(value, str | None) else json.dumps(value, default=str) for value in values]
+    return pa.array(texts, pa.string())
 
 
 def write_table(file: Location, table: pa.Table) -> int:

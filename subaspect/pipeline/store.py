@@ -8,6 +8,7 @@ from typing import Any
 
 from subaspect.corpus.document import Rejected
 from subaspect.errors import SubaspectError
+from subaspect.modelfile import ModelFile
 from subaspect.pipeline.shards import json_lines
 from subaspect.storage import Location
 
@@ -47,6 +48,12 @@ class Store:
 
     def rejected_file(self, stage: str, key: str) -> Location:
         return self.file(stage, f"{key}.rejected.jsonl")
+
+    def commit_model(self, stage: str, key: str, model: ModelFile, **facts: Any) -> None:
+        """Store a model in the folder named `key`."""
+        folder = self.file(stage, key)
+        model.save(folder)
+        self.commit(stage, key, {f"{key}/{file.name}": info.size for file, info in folder.files().items()}, **facts)
 
     def commit(
         self, stage: str, key: str, files: Mapping[str, int], rejected: Sequence[Rejected] = (), **facts: Any

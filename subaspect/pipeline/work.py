@@ -3,6 +3,8 @@
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,12 +13,13 @@ import pyarrow as pa
 from subaspect.corpus.document import Rejected
 from subaspect.errors import SubaspectError
 from subaspect.hashing import digest
-from subaspect.pipeline.shards import Row, Shard, json_lines, to_table, write_table
+from subaspect.pipeline.shards import Row, Shard, to_table, write_table
 from subaspect.pipeline.store import Store
 from subaspect.storage import Location
 
 _DEATHS_OF_A_ROW = 2
 _DEATHS_UNEXPLAINED = 6
+_EXCERPT = 2000
 
 
 class Attempts:
@@ -33,23 +36,39 @@ class Attempts:
         """Count a death on this row, or on no row in particular, until the next call takes it back."""
         self.file.write_json({"job": self.job, "deaths": self.deaths + Counter([id])})
 
+    @contextmanager
+    def watching(self, id: str) -> Iterator[None]:
+        if self.deaths[id] >= _DEATHS_OF_A_ROW:
+            raise SubaspectError(f"It killed its worker {_DEATHS_OF_A_ROW} times.")
+        self.begin(id)
+        yield
+        self.begin()
 
-class Work(ABC):
-    """It is built on the driver, then sent to each actor, which calls `setup` once."""
+
+class Keyed:
+    """Anything whose result is cached."""
 
     name: str
     version: ClassVar[int] = 1
     """Raised whenever the same inputs and settings would give another result."""
+    inputs: tuple[str, ...] = ()
+    """The stages, besides "read", whose columns it reads."""
 
     def identity(self) -> object:
         """The settings that affect the result."""
         return None
 
-    def setup(self, device: str, threads: int) -> None:  # noqa: B027
-        """Load any model."""
-
     def key(self, *inputs: object) -> str:
         return digest(self.name, self.version, self.identity(), *inputs)
+
+
+class Work(Keyed, ABC):
+    """It is built on the driver, then sent to each actor, which sets `device` and calls `setup` once."""
+
+    device = "cpu"
+
+    def setup(self) -> None:
+        """Load any model."""
 
     @abstractmethod
     def do(self, item: Any, key: str, store: Store, attempts: Attempts) -> None:
@@ -59,8 +78,6 @@ class Work(ABC):
 class Stage(Work):
     """Work that adds columns to each document of a shard."""
 
-    inputs: tuple[str, ...] = ()
-    """The stages, besides "read", whose columns it reads."""
     columns: dict[str, pa.DataType]
 
     @abstractmethod
@@ -69,29 +86,25 @@ class Stage(Work):
 
     def do(self, item: Shard, key: str, store: Store, attempts: Attempts) -> None:
         start = time.monotonic()
-        rows, rejected = self._process_all(item.load(), attempts)
+        rows, rejected = self.apply(item.load(), attempts)
         file = store.file(self.name, f"{key}.parquet")
         size = write_table(file, to_table(rows, pa.schema({"id": pa.string(), **self.columns})))
         store.commit(self.name, key, {file.name: size}, rejected, rows=len(rows), seconds=time.monotonic() - start)
 
-    def _process_all(self, rows: list[Row], attempts: Attempts) -> tuple[list[Row], list[Rejected]]:
-        if rows and not attempts.deaths:
-            try:
+    def apply(self, rows: list[Row], attempts: Attempts | None = None) -> tuple[list[Row], list[Rejected]]:
+        """The new columns, with ids, of the rows that can have them, and the rows that cannot."""
+        suspicious = attempts if attempts and attempts.deaths else None
+        if rows and not suspicious:
+            with suppress(SubaspectError):  # Going through the rows one at a time finds the culprit.
                 return self._with_ids(rows), []
-            except SubaspectError:
-                pass  # Going through the rows one at a time finds the culprit.
         done, rejected = [], []
         for row in rows:
             try:
-                if attempts.deaths[row["id"]] >= _DEATHS_OF_A_ROW:
-                    raise SubaspectError(f"It killed its worker {_DEATHS_OF_A_ROW} times.")
-                if attempts.deaths:
-                    attempts.begin(row["id"])
-                done += self._with_ids([row])
+                with suspicious.watching(row["id"]) if suspicious else nullcontext():
+                    done += self._with_ids([row])
             except SubaspectError as error:
-                content = json_lines([{"sentences": row["sentences"][:5]}]).decode().strip()
+                content = " ".join(row["sentences"])[:_EXCERPT]
                 rejected.append(Rejected(row["file"], row["place"], str(error), row["id"], content))
-        attempts.begin()
         return done, rejected
 
     def _with_ids(self, rows: list[Row]) -> list[Row]:

@@ -11,3 +11,17 @@ selector:
     layers: 2
     dropout: 0.2
     training: {epochs: 20, batch_size: 64, learning_rate: 0.0003, patience: 2}
+noise:
+  kind: mixture
+denoiser:
+  # The editor is the denoiser unless `kind` is set to seq2seq, which at this size needs a GPU.
+  seq2seq:
+    vocabulary: 50000
+    embedding: 512
+    hidden: 1000
+    copying: false
+    input_feeding: true
+    joined: 0
+    dropout: 0.1
+    beam: 5
+    training: {epochs: 30, batch_size: 64, learning_rate: 0.001, decay: false, clip: 5, patience: 3}

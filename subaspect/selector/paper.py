@@ -76,8 +76,6 @@ def _bits(code: str) -> list[float]:
 
 
 class PaperTask(Task[Row]):
-    needs = ("vectors", "oracle", "code")
-
     def __init__(self, settings: PaperSettings, encoder: EncoderSettings) -> None:
         self.settings, self.encoder, self.training = settings, encoder, settings.training
 
@@ -98,7 +96,7 @@ class PaperTask(Task[Row]):
         oracle = torch.zeros(mask.shape)
         for labels, row in zip(oracle, examples, strict=True):
             labels[row["oracle"]] = 1
-        code = torch.tensor([_bits(row["code"]) for row in examples])
+        code = torch.tensor([_bits(row["relabelled_code"]) for row in examples])
         return {"vectors": vectors, "code": code, "mask": mask, "oracle": oracle}
 
     def network(self) -> PaperNetwork:

@@ -13,5 +13,4 @@ class PaperSettings(Section):
     hidden: int = Field(256, gt=0, multiple_of=8, description="Width of a layer, both directions together.")
     layers: PositiveInt = 2
     dropout: float = Field(0.2, ge=0, lt=1)
-    sentences: PositiveInt = Field(3, description="How many sentences a run's summaries have.")
     training: TrainingSettings = TrainingSettings(epochs=8, batch_size=32, learning_rate=1e-3)

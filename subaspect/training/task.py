@@ -30,8 +30,6 @@ class Task(ABC, Generic[Example]):
     """One kind of model. The task is sent to every worker after `prepare`."""
 
     training: TrainingSettings
-    needs: tuple[str, ...] = ()
-    """The columns that rows must have besides `id`, `sentences` and `reference`."""
     cache_examples = False
     """Whether `examples` is slow enough that a worker should keep its results between epochs."""
 

@@ -28,10 +28,10 @@ class Encode(Stage):
     def identity(self) -> object:
         return self.model, self.settings.layer, self.settings.precision
 
-    def setup(self, device: str, threads: int) -> None:
+    def setup(self) -> None:
         from subaspect.encoder.encoder import Encoder
 
-        self.encoder = Encoder(self.settings, device, threads)
+        self.encoder = Encoder(self.settings, self.device)
 
     def process(self, rows: list[Row]) -> list[Row]:
         encoded = self.encoder.encode([row["sentences"] for row in rows], [row["reference"] or () for row in rows])

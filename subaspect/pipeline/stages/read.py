@@ -16,12 +16,21 @@ from subaspect.corpus.settings import CorpusSettings
 from subaspect.errors import SubaspectError
 from subaspect.hashing import digest
 from subaspect.pipeline.job import Job
-from subaspect.pipeline.shards import TEXT, Part, Shard, read_table, to_table, write_table
+from subaspect.pipeline.shards import KEPT, SPANS, TEXT, Part, Shard, any_column, read_table, to_table, write_table
 from subaspect.pipeline.store import Mark, Store
 from subaspect.pipeline.work import Attempts, Item, Work
 from subaspect.storage import Location
 
-SCHEMA = pa.schema({"id": pa.string(), "sentences": TEXT, "reference": TEXT, "file": pa.string(), "place": pa.string()})
+SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "sentences": TEXT,
+        "offsets": SPANS,
+        "reference": TEXT,
+        "file": pa.string(),
+        "place": pa.string(),
+    }
+)
 WHOLE = "all"
 _SHARD_CHARACTERS = 8_000_000
 _UNGROUPED_TEXT_FILES = 64
@@ -38,6 +47,7 @@ class _Source:
 
 class Read(Work):
     name = "read"
+    version = 2
 
     def __init__(self, settings: CorpusSettings, references: References, shard_rows: int) -> None:
         self.settings, self.references, self.shard_rows = settings, references, shard_rows
@@ -51,7 +61,7 @@ class Read(Work):
         sizes, shards = {}, []
         for number, (split, rows) in enumerate(self._shards(item, rejected)):
             file = store.file(self.name, f"{key}-{number}.parquet")
-            sizes[file.name] = write_table(file, self._table(rows))
+            sizes[file.name] = write_table(file, documents_table(rows))
             # Later stages are keyed by content, so a file that is touched, moved or added to keeps its work.
             content = digest([(document.id, document.sentences, document.reference) for _, document in rows])
             shards.append({"split": split, "file": file.name, "key": content, "rows": len(rows)})
@@ -85,8 +95,13 @@ class Read(Work):
             raise SubaspectError(f"A worker cannot see {file}. Put the corpus on a shared mount, or on S3.")
         return reader.read(file, self.settings, self.references, root)
 
-    def _table(self, rows: list[tuple[str, Document]]) -> pa.Table:
-        return to_table([{"file": file, **vars(document)} for file, document in rows], SCHEMA)
+
+def documents_table(rows: Sequence[tuple[str, Document]]) -> pa.Table:
+    """Documents, each given with its file, and the columns that they carry along."""
+    table = to_table([{"file": file, **vars(document)} for file, document in rows], SCHEMA)
+    for name in dict.fromkeys(name for _, document in rows for name in document.extra):
+        table = table.append_column(KEPT + name, any_column([document.extra.get(name) for _, document in rows]))
+    return table
 
 
 class CheckIds(Work):

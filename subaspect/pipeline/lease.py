@@ -1,0 +1,66 @@
+"""A claim on a folder that works on S3 too, and lapses when its holder dies."""
+
+import os
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psutil
+
+from subaspect.errors import SubaspectError
+from subaspect.storage import Location
+
+_RENEWAL = 10
+_LIFE = 60
+_SETTLING = 0.2
+
+
+@contextmanager
+def lease(file: Location, wait: bool = False) -> Iterator[None]:
+    """Hold the lease, or else wait for it or refuse."""
+    mine = {"token": uuid.uuid4().hex, "host": socket.gethostname(), "pid": os.getpid()}
+
+    def renew() -> None:
+        file.write_json(mine | {"renewed": time.time()})
+
+    while (holder := _holder(file)) is None or holder["token"] != mine["token"]:
+        if holder is None:
+            renew()
+            time.sleep(_SETTLING)  # Of two that write at once, the later one holds it.
+        elif wait:
+            time.sleep(1)
+        else:
+            raise SubaspectError(
+                f"Another job (process {holder['pid']} on {holder['host']}) is using {file.parent}. "
+                f"Wait for it to end, or choose another folder. If it has died, its claim lapses within {_LIFE} s."
+            )
+
+    released = threading.Event()
+
+    def keep() -> None:
+        while not released.wait(_RENEWAL):
+            with suppress(OSError):
+                renew()
+
+    keeper = threading.Thread(target=keep, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        released.set()
+        keeper.join()
+        with suppress(OSError):
+            file.delete()
+
+
+def _holder(file: Location) -> dict[str, Any] | None:
+    try:
+        holder: dict[str, Any] = file.read_json()
+    except (FileNotFoundError, ValueError):
+        return None
+    dead = holder["host"] == socket.gethostname() and not psutil.pid_exists(holder["pid"])
+    return None if dead or time.time() - holder["renewed"] > _LIFE else holder

@@ -1,0 +1,85 @@
+"""Where `label`, `noise`, `summarize` and `refine` put their rows: a JSON Lines file, or a folder of Parquet."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from subaspect.corpus.formats import SUFFIXES, suffix
+from subaspect.errors import SubaspectError
+from subaspect.pipeline.shards import KEPT, Row, json_lines, to_table, write_table
+from subaspect.storage import Location
+
+_PART = re.compile(r"part-\d{6}\.parquet")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns of a command's rows after `id`, and how a document becomes such rows."""
+
+    columns: Mapping[str, pa.DataType]
+    expand: Callable[[Row], list[Row]] = field(default=lambda row: [row])
+
+    def rows(self, documents: list[Row]) -> list[Row]:
+        return [
+            {name: row[name] for name in ("id", *self.columns)}
+            | {self._own_name(name): value for name, value in row.items() if name.startswith(KEPT)}
+            for document in documents
+            for row in self.expand(document)
+        ]
+
+    def schema(self, documents: Iterable[pa.Schema]) -> pa.Schema:
+        """One schema for all parts, given the schemas of the documents' shards."""
+        kept = {pa.schema([column for column in schema if column.name.startswith(KEPT)]) for schema in documents}
+        try:
+            common = pa.unify_schemas(sorted(kept, key=str), promote_options="permissive") if kept else ()
+        except pa.ArrowException as error:
+            raise SubaspectError(f"A kept column changes type, which only a .jsonl file can hold. {error}") from None
+        own = {self._own_name(column.name): column.type for column in common}
+        return pa.schema({"id": pa.string(), **self.columns, **own})
+
+    def _own_name(self, kept: str) -> str:
+        name = kept.removeprefix(KEPT)
+        return f"input_{name}" if name in ("id", *self.columns) else name
+
+
+class Output:
+    def __init__(self, where: str, inputs: Sequence[Location]) -> None:
+        """Refuses a place where writing would lose something."""
+        self.target = target = Location.of(where)
+        self.is_file = target.name.lower().endswith(".jsonl")
+        if target in inputs or any(file.parent == target and _PART.fullmatch(file.name) for file in inputs):
+            raise SubaspectError(f"{where} is part of the input. Write somewhere else.")
+        if self.is_file:
+            if target.is_dir():
+                raise SubaspectError(f"{where} is a folder, but its name is a JSON Lines file's.")
+            self.work = target.parent / f"_{target.name}.work"
+            self.rejected = target.parent / f"_{target.name[: -len('.jsonl')]}.rejected.jsonl"
+            return
+        if not target.is_dir() and (target.exists() or suffix(target.name) in SUFFIXES):
+            raise SubaspectError(f"--out takes FILE.jsonl, or a folder for Parquet files, not {target.name}.")
+        self.work, self.rejected = target / "_work", target / "_rejected.jsonl"
+        if any(not _PART.fullmatch(file.name) and file.name[0] not in "._" for file in target.files()):
+            raise SubaspectError(f"{where} already holds other files. Give a new or empty folder.")
+
+    def write(self, batches: Iterable[list[Row]], layout: Layout, schemas: Iterable[pa.Schema]) -> int:
+        """Write the documents a batch at a time, in place of any earlier output. Returns the number of rows."""
+        count = 0
+        if self.is_file:
+            with self.target.writing() as stream:
+                for rows in map(layout.rows, batches):
+                    stream.write(json_lines(rows))
+                    count += len(rows)
+            return count
+        schema, written = layout.schema(schemas), set()
+        (self.target / "_SUCCESS").delete()
+        for number, rows in enumerate(map(layout.rows, batches)):
+            written.add(file := self.target / f"part-{number:06}.parquet")
+            write_table(file, to_table(rows, schema))
+            count += len(rows)
+        for file in self.target.files():
+            if _PART.fullmatch(file.name) and file not in written:
+                file.delete()
+        (self.target / "_SUCCESS").write_bytes(b"")
+        return count

@@ -1,0 +1,78 @@
+"""Summaries and refinements of a user's documents."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from subaspect.denoiser.edits import Refined
+from subaspect.modelfile import ModelFile, fingerprint, locate
+from subaspect.pipeline.shards import INDICES, SPANS, TEXT, Row
+from subaspect.pipeline.work import Stage
+from subaspect.refiner import Refiner
+from subaspect.selector.selector import Selector
+
+EDITS = pa.list_(pa.struct({"action": pa.string(), "text": pa.string(), "cuts": SPANS}))
+
+
+@dataclass(frozen=True)
+class Request:
+    code: str = "xxx"
+    sentences: int | None = None
+    words: int | None = None
+    position_blind: bool = False
+
+
+def denoiser_stamp(denoiser: str) -> str:
+    return denoiser if denoiser == "overlap" else fingerprint(locate(denoiser, "denoiser"))
+
+
+class Summarize(Stage):
+    name = "summarize"
+    columns = {"summary": TEXT, "indices": INDICES, "scores": pa.list_(pa.float64()), "code": pa.string()}
+
+    def __init__(self, model: str, request: Request) -> None:
+        self.model, self.request = model, request
+        self.stamp = fingerprint(locate(model, "selector"))
+
+    def identity(self) -> object:
+        return self.stamp, asdict(self.request)
+
+    def setup(self) -> None:
+        self.selector = Selector(ModelFile.load(locate(self.model, "selector")), self.device)
+        self.encoder = self.selector.load_encoder()
+
+    def process(self, rows: list[Row]) -> list[Row]:
+        documents, request = [row["sentences"] for row in rows], self.request
+        vectors: list[np.ndarray] | list[None] = self.encoder.vectors(documents) if self.encoder else [None] * len(rows)
+        added = []
+        for sentences, encoded in zip(documents, vectors, strict=True):
+            candidates = self.selector.read(sentences, encoded, request.position_blind)
+            choice = candidates.choose(request.code, request.sentences, request.words)
+            added.append({"summary": [sentences[index] for index in choice.indices], **vars(choice)})
+        return added
+
+
+class Refine(Stage):
+    """Refines the column `summary`, with the column `article` as its source."""
+
+    name = "refine"
+    columns = {"summary": TEXT, "edits": EDITS}
+
+    def __init__(self, denoiser: str, summary: str, article: str, inputs: tuple[str, ...] = ()) -> None:
+        self.denoiser, self.summary, self.article, self.inputs = denoiser, summary, article, inputs
+        self.stamp = denoiser_stamp(denoiser)
+
+    def identity(self) -> object:
+        return self.stamp, self.summary, self.article
+
+    def setup(self) -> None:
+        self.refiner = Refiner.load(self.denoiser, self.device)
+
+    def process(self, rows: list[Row]) -> list[Row]:
+        refined = self.refiner.pipe([row[self.summary] for row in rows], [row[self.article] for row in rows])
+        return list(map(_columns, refined))
+
+
+def _columns(refined: Refined) -> Row:
+    return {"summary": refined.sentences, "edits": [asdict(edit) for edit in refined.edits]}

@@ -1,0 +1,131 @@
+"""The training loop on Ray Train. Workers stream their shards straight from Parquet."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import ray.train
+import ray.train.torch
+import torch
+
+from subaspect.errors import SubaspectError
+from subaspect.pipeline.cluster import Placement
+from subaspect.pipeline.models import Recipe
+from subaspect.pipeline.shards import Shard
+from subaspect.pipeline.store import Store
+from subaspect.storage import Location
+from subaspect.training.loop import Training, Worker
+from subaspect.training.task import Split
+
+_RESTARTS = 5
+_SECONDS_BETWEEN_NOTES = 3
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the workers are to train, and where it goes."""
+
+    recipe: Recipe
+    train: Sequence[Shard]
+    validation: Sequence[Shard]
+    store: Store
+    key: str
+
+    @property
+    def scratch(self) -> Location:
+        """Holds checkpoints, and the note by which the first worker tells the driver how it is going."""
+        return self.store.file(self.recipe.name, f"{self.key}.training")
+
+    @property
+    def note(self) -> Location:
+        return self.scratch / "note.json"
+
+
+def train(order: Order, placement: Placement, on_note: Callable[[dict[str, Any]], None]) -> None:
+    """Train, from the last checkpoint if there is one, and commit the model."""
+    order.note.write_json({"done": 0, "history": []})
+    trainer = ray.train.torch.TorchTrainer(
+        partial(_work, order, placement),
+        scaling_config=ray.train.ScalingConfig(
+            num_workers=placement.now,
+            use_gpu=bool(placement.gpus),
+            resources_per_worker={"CPU": placement.cpus, "GPU": placement.gpus},
+            label_selector=placement.nodes,
+        ),
+        # Ray Train resumes a run of the same name, so the name holds the key.
+        run_config=ray.train.RunConfig(
+            name=order.scratch.name,
+            storage_path=order.scratch.parent.path,
+            storage_filesystem=order.scratch.filesystem,
+            checkpoint_config=ray.train.CheckpointConfig(num_to_keep=1),
+            failure_config=ray.train.FailureConfig(max_failures=_RESTARTS, controller_failure_limit=3 * _RESTARTS),
+        ),
+    )
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(1):
+            with suppress(OSError):
+                on_note(order.note.read_json())
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        trainer.fit()
+    except ray.train.TrainingFailedError as error:
+        raise SubaspectError(f"{order.recipe.name} failed: {error}") from None
+    finally:
+        ended.set()
+        watcher.join()
+    note = order.note.read_json()
+    if "failure" in note:
+        raise SubaspectError(f"{order.recipe.name} failed: {note['failure']}")
+    on_note(note)
+    order.scratch.delete()
+
+
+def _work(order: Order, placement: Placement) -> None:
+    order.store.check_visible()
+    try:
+        _train(order, placement)
+    except SubaspectError as error:  # A restart would not help.
+        order.note.write_json({"done": 0, "history": [], "failure": str(error)})
+
+
+def _train(order: Order, placement: Placement) -> None:
+    start = noted = time.monotonic()
+    torch.set_num_threads(placement.threads)
+    context, recipe = ray.train.get_context(), order.recipe
+    device = ray.train.torch.get_device() if placement.gpus else torch.device("cpu")
+    worker = Worker(context.get_world_rank(), context.get_world_size(), device)
+    train, validation = (
+        Split([partial(recipe.rows, shard) for shard in part]) for part in (order.train, order.validation)
+    )
+    task = recipe.task()
+    task.prepare(train)
+    training = Training(task, train, validation, recipe.seed, worker)
+    if checkpoint := ray.train.get_checkpoint():
+        with checkpoint.as_directory() as folder:
+            training.resume(Location.of(folder))
+
+    def note(done: float, now: bool = False) -> None:
+        nonlocal noted
+        if worker.rank == 0 and (now or time.monotonic() - noted > _SECONDS_BETWEEN_NOTES):
+            noted = time.monotonic()
+            with suppress(OSError):
+                order.note.write_json({"done": done, "history": training.history})
+
+    for figures in training.epochs(note):
+        with tempfile.TemporaryDirectory() as folder:
+            if worker.rank == 0:
+                training.save(Location.of(folder))
+            ray.train.report(figures, ray.train.Checkpoint.from_directory(folder) if worker.rank == 0 else None)
+        note(figures["epoch"] / task.training.epochs, now=True)
+    if worker.rank == 0:
+        facts = {"rows": sum(shard.rows for shard in order.train), "workers": worker.world, "history": training.history}
+        order.store.commit_model(recipe.name, order.key, training.export(), seconds=time.monotonic() - start, **facts)
