@@ -14,7 +14,7 @@ class Seq2SeqSettings(Section):
     input_feeding: bool = Field(False, description="Feed each step's attention to the next step. Slower to train.")
     dropout: float = Field(0.0, ge=0, lt=1, description="Dropout on the pieces' vectors and before the output.")
     echo_dropout: float = Field(
-        0.05,
+        0.03,
         ge=0,
         le=0.5,
         description="Share of repeated pieces that the copy mechanism is not told of in training. "

@@ -20,7 +20,7 @@ class _Speller:
         self.spans = [match.span() for match in WORD.finditer(self.text)]
         self.words = words(self.text)
         self.capitals = any(sentence[:1].isupper() for sentence in source)
-        self.tokenized = any(f" {mark} " in f"{self.text} " for mark in ".,")
+        self.tokenized = any(f" {mark} " in f"{self.text} " for mark in _CLOSING)
 
     def write(self, sentence: list[str]) -> str:
         text = ""
