@@ -31,7 +31,6 @@ class SetTask(Task[Example]):
         self.settings = settings
         self.encoder = encoder
         self.training = settings.training
-        self.needs = ("vectors",) if settings.use_encoder else ()
 
     def prepare(self, train: Split) -> None:
         self.lexicon = Lexicon.learn((row["sentences"] for row in train), self.settings.vocabulary)
