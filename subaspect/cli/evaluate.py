@@ -1,76 +1,68 @@
-"""Score any systems' summaries against references."""
+"""`subaspect evaluate`."""
 
 import argparse
 import os
 import re
 from contextlib import closing
-from typing import TYPE_CHECKING
 
+from subaspect.cli import common
+from subaspect.config import Settings
+from subaspect.corpus.formats import stem
+from subaspect.corpus.settings import CorpusSettings
 from subaspect.errors import SubaspectError
-
-if TYPE_CHECKING:
-    from subaspect.metrics.join import Join
+from subaspect.metrics.evaluate import score
+from subaspect.metrics.inputs import outputs_in, references_in
+from subaspect.metrics.join import Join
+from subaspect.storage import Location
 
 _NAMED = re.compile(r"([^=/\\]+)=(.+)")
-_SETTINGS = ("text_column", "reference_column", "id_column", "encoding")
 _FORMATS = ("json", "csv", "md", "tex")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_systems(parser)
-    parser.add_argument("--baseline", metavar="NAME", help="a system, or lead-3, to test against (default: the first)")
-    parser.add_argument(
-        "--bertscore", nargs="?", const=True, default=False, metavar="MODEL[:LAYER]", help="add BERTScore (slow)"
-    )
-    parser.add_argument(
-        "--aspects", nargs="?", const=True, default=False, metavar="ENCODER", help="add the aspect shares (slow)"
-    )
-    parser.add_argument("--out", action="append", default=[], metavar="FILE", help="a .json, .csv, .md or .tex file")
-    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
-    parser.add_argument("--workers", type=int, metavar="N", help="at most N Ray workers; 0 for none (default: by size)")
-    parser.add_argument("--seed", type=int, default=0, help="for the intervals and the test")
+    parser.add_argument("--baseline", metavar="NAME", help="A system or lead-3, to test against. By default the first.")
+    for flag, model, what in (("--bertscore", "MODEL[:LAYER]", "BERTScore"), ("--aspects", "ENCODER", "aspect shares")):
+        parser.add_argument(flag, nargs="?", const=True, default=False, metavar=model, help=f"Add {what}. Slow.")
+    parser.add_argument("--out", action="append", default=[], metavar="FILE", help="A .json, .csv, .md or .tex file.")
+    parser.add_argument("--ray", action=argparse.BooleanOptionalAction, help="By default, Ray scores a large set.")
 
 
 def add_systems(parser: argparse.ArgumentParser) -> None:
-    """The arguments that `joined` reads."""
-    parser.add_argument("outputs", nargs="+", metavar="[NAME=]OUTPUT", help="a system's file, folder, glob or URI")
-    parser.add_argument("--references", metavar="CORPUS", help="the references (default: those in the first OUTPUT)")
-    parser.add_argument(
-        "--column", action="append", metavar="NAME", help="the outputs' column (default: summary); repeat for several"
-    )
-    for role in ("reference", "text", "id"):
-        parser.add_argument(f"--{role}-column", metavar="NAME")
-    parser.add_argument("--encoding", default="utf-8", help="of text files, such as cp1252 or utf-16")
+    """The arguments that `load_settings` and `joined` read."""
+    parser.add_argument("outputs", nargs="+", metavar="[NAME=]OUTPUT", help=f"A system's output. {common.INPUT_HELP}")
+    parser.add_argument("--references", metavar="CORPUS", help="By default, those in the first OUTPUT.")
+    parser.add_argument("--column", action="append", metavar="NAME", help="By default summary. Repeat it for several.")
+    parser.add_argument("--seed", type=int, help="By default 0.")
+    common.add_settings(parser, preset=False, without=("keep",))
 
 
-def joined(args: argparse.Namespace) -> "Join":
-    from subaspect.corpus.formats import stem
-    from subaspect.corpus.settings import CorpusSettings
-    from subaspect.metrics.inputs import outputs_in, references_in
-    from subaspect.metrics.join import Join
-    from subaspect.storage import Location
+def load_settings(args: argparse.Namespace) -> Settings:
+    return common.load_settings(args).updated({} if args.seed is None else {"seed": args.seed})
 
-    settings = CorpusSettings(**{name: getattr(args, name) for name in _SETTINGS})
+
+def joined(args: argparse.Namespace, settings: CorpusSettings) -> Join:
+    """Each column of each output is a system."""
     columns = args.column or ["summary"]
-    systems, sources = {}, []
-    for output in args.outputs:
-        name, source = _split(output)
-        sources.append(source)
+    outputs = list(map(_split, args.outputs))
+    systems = {}
+    for given, source in outputs:
         for column in columns:
-            title = name or (column if args.column and len(args.outputs) == 1 else stem(Location.of(source).name))
-            if len(columns) > 1:
-                title = f"{title}/{column}" if len(args.outputs) > 1 else column
-            if title in systems:
-                raise SubaspectError(f"Two systems are called {title!r}. Name them, as in first={source}.")
-            systems[title] = outputs_in(source, column, settings)
-    own = args.references is None or Location.of(args.references) in map(Location.of, sources)
-    return Join(references_in(args.references or sources[0], settings, columns if own else ()), systems)
+            name = given or stem(Location.of(source).name)
+            if args.column and len(outputs) == 1 and not given:
+                name = column
+            elif len(columns) > 1:
+                name = f"{name}/{column}"
+            if name in systems:
+                raise SubaspectError(f"Two systems are called {name!r}. Name them, as in first={source}.")
+            systems[name] = outputs_in(source, column, settings)
+    references = args.references or outputs[0][1]
+    shared = Location.of(references) in (Location.of(source) for _, source in outputs)
+    return Join(references_in(references, settings, columns if shared else ()), systems)
 
 
 def run(args: argparse.Namespace) -> None:
-    from subaspect.metrics.evaluate import score
-    from subaspect.storage import Location
-
+    settings = load_settings(args)
     files = {Location.of(out): out.rpartition(".")[2].lower() for out in args.out}
     read = {Location.of(_split(source)[1]) for source in [*args.outputs, args.references] if source}
     for file, format in files.items():
@@ -78,11 +70,11 @@ def run(args: argparse.Namespace) -> None:
             raise SubaspectError(f"--out takes a file that ends in .{', .'.join(_FORMATS)}, not {file.name}.")
         if file in read:
             raise SubaspectError(f"--out would overwrite the input {file}.")
-    with closing(joined(args)) as join:
-        scores = score(join, args.baseline, args.bertscore, args.aspects, args.device, args.workers, args.seed)
-    print(scores, end="")
+    with closing(joined(args, settings.corpus)) as join:
+        scores = score(join, settings, args.baseline, args.bertscore, args.aspects, args.ray)
     for file, format in files.items():
         file.write_bytes(scores.export(format).encode())
+    print(scores, end="")
 
 
 def _split(output: str) -> tuple[str | None, str]:

@@ -1,10 +1,10 @@
-"""Write a run's report: one HTML file, and its plots as SVG."""
+"""`subaspect report`."""
 
 import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="RUN", help="the folder or s3:// URI of a run or a sweep")
+    parser.add_argument("folder", metavar="RUN", help="The folder or s3:// URI of a run or a sweep.")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ Answers = list[tuple[dict[str, Any], Any]]
 """What the key says about each answered item, and the answer."""
 
 
-def score(folder: Location, sheets: Sequence[Location], encoding: str) -> dict[str, Any]:
+def score(folder: Location, sheets: Iterable[Location], encoding: str) -> dict[str, Any]:
     """The result of the study that was exported to `folder`, as plain data."""
     key = _key(folder / "key.json")
     if key["task"] == "best-worst":
@@ -87,7 +87,7 @@ def _key(file: Location) -> Key:
 
 def _answers(
     key: Key,
-    sheets: Sequence[Location],
+    sheets: Iterable[Location],
     encoding: str,
     columns: list[str],
     read: Callable[[dict[str, str], dict[str, Any], str], Any],
@@ -174,6 +174,6 @@ def _estimate(judgments: list[tuple[str, int]], key: Key) -> dict[str, Any]:
     ids, values = zip(*judgments, strict=True)
     documents = np.unique(ids, return_inverse=True)[1]
     sums, counts = np.bincount(documents, values), np.bincount(documents)
-    draws = np.random.default_rng(abs(key["seed"])).integers(len(sums), size=(RESAMPLES, len(sums)))
+    draws = np.random.default_rng(key["seed"]).integers(len(sums), size=(RESAMPLES, len(sums)))
     low, high = np.percentile(sums[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5]).tolist()
     return {"score": sum(values) / len(values), "low": low, "high": high, "judgments": len(values)}

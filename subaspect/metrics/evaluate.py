@@ -6,21 +6,21 @@ from contextlib import closing
 from itertools import islice
 from typing import Any
 
-from tqdm import tqdm
-
+from subaspect.config import Settings
 from subaspect.corpus.files import Source
-from subaspect.corpus.settings import CorpusSettings
-from subaspect.encoder.settings import EncoderSettings
+from subaspect.corpus.formats import SUFFIXES
 from subaspect.errors import SubaspectError
 from subaspect.labels.codes import ASPECTS
 from subaspect.metrics import bertscore as bert
-from subaspect.metrics import inputs
 from subaspect.metrics.export import render
-from subaspect.metrics.inputs import Texts
+from subaspect.metrics.inputs import Texts, is_path, outputs_in, outputs_of, references_in, references_of
 from subaspect.metrics.join import Join
 from subaspect.metrics.measures import TENTHS
 from subaspect.metrics.scorer import LEAD, Options, Scorer
 from subaspect.metrics.table import Tally
+from subaspect.pipeline.progress import progress
+from subaspect.pipeline.settings import ResourceSettings
+from subaspect.storage import S3
 
 _BATCH = 256
 _SUMMARIES_FOR_RAY = {False: 100_000, True: 2_000}
@@ -48,7 +48,7 @@ def evaluate(
     bertscore: bool | str = False,
     aspects: bool | str = False,
     device: str = "auto",
-    workers: int | None = None,
+    ray: bool | None = None,
     seed: int = 0,
 ) -> Scores:
     """Score one system's summaries, or several systems' as `{name: summaries}`.
@@ -56,39 +56,24 @@ def evaluate(
     Summaries and references are each a path, a dict by id, or a list in the same order as the others. The `baseline`
     is a system's name or "lead-3"; of several systems it is the first by default. `bertscore` and `aspects` each
     take True or a model's name. Lead-3, position and aspects need references read from a corpus with its documents.
-    A large set runs on Ray; `workers` sets the most to use, whatever the size, and 0 keeps to this process.
+    A large set runs on Ray, unless `ray` says otherwise.
     """
-    settings = CorpusSettings()
-    several = isinstance(outputs, Mapping) and (
-        isinstance(references, list | tuple)
-        or any(isinstance(each, Mapping | os.PathLike) for each in outputs.values())
-    )
-    named: Any = outputs if several else {"system": outputs}
+    settings = Settings().updated({"seed": seed, "resources.encode.device": device})
     systems = {
-        str(name): inputs.outputs_in(each, "summary", settings) if inputs.is_path(each) else inputs.outputs_of(each)
-        for name, each in named.items()
+        str(name): outputs_in(each, "summary", settings.corpus) if is_path(each) else outputs_of(each)
+        for name, each in _by_name(outputs, references).items()
     }
-    corpus = (
-        inputs.references_in(references, settings) if inputs.is_path(references) else inputs.references_of(references)
-    )
+    corpus = references_in(references, settings.corpus) if is_path(references) else references_of(references)
     with closing(Join(corpus, systems)) as join:
-        return score(join, baseline, bertscore, aspects, device, workers, seed)
+        return score(join, settings, baseline, bertscore, aspects, ray)
 
 
 def score(
-    join: Join,
-    baseline: str | None,
-    bertscore: bool | str,
-    aspects: bool | str,
-    device: str,
-    workers: int | None,
-    seed: int,
+    join: Join, settings: Settings, baseline: str | None, bertscore: bool | str, aspects: bool | str, ray: bool | None
 ) -> Scores:
     """The table for joined rows."""
     if not len(join):
         raise SubaspectError("There are no documents to score.")
-    if workers is not None and workers < 0:
-        raise SubaspectError(f"The number of workers must be 0 or more, not {workers}.")
     if baseline is None and len(join.systems) > 1:
         baseline = join.systems[0]
     if baseline not in (None, LEAD, *join.systems):
@@ -96,33 +81,47 @@ def score(
     options = Options(
         lead=baseline == LEAD and LEAD not in join.systems,
         bertscore=bert.DEFAULT if bertscore is True else bertscore or None,
-        aspects=EncoderSettings().model if aspects is True else aspects or None,
-        device=device,
-        seed=seed,
+        aspects=settings.encoder.model if aspects is True else aspects or None,
+        seed=settings.seed,
     )
     if (options.lead or aspects) and not join.has_documents():
         needs = "Lead-3 needs" if options.lead else "Aspects need"
         raise SubaspectError(f"{needs} the documents: give references from a corpus that holds their text too.")
     notes = options.signature()
-    tally = Tally(seed)
-    with tqdm(desc="Scoring", total=len(join), unit=" documents", delay=3, leave=False, disable=None) as progress:
-        for part in _tallies(join, options, workers):
+    tally = Tally(settings.seed)
+    with progress("score") as show:
+        for part in _tallies(join, options, settings.resources, ray):
             tally.merge(part)
-            progress.update(part.documents)
+            show(tally.documents / len(join))
     table = tally.table(baseline, notes)
     _drop_stray_positions(table["systems"].values(), tally.documents)
     return Scores(table)
 
 
-def _tallies(join: Join, options: Options, workers: int | None) -> Iterator[Tally]:
+def _by_name(outputs: object, references: object) -> Mapping[Any, object]:
+    """Tell a dict of systems from one system's dict of summaries."""
+
+    def is_system(value: object) -> bool:
+        if isinstance(value, str):
+            return value.startswith(S3) or value.endswith(SUFFIXES) or os.path.exists(value)
+        return isinstance(value, Mapping | os.PathLike)
+
+    if isinstance(outputs, Mapping) and (isinstance(references, list | tuple) or all(map(is_system, outputs.values()))):
+        return outputs or {"system": outputs}
+    return {"system": outputs}
+
+
+def _tallies(join: Join, options: Options, resources: ResourceSettings, ray: bool | None) -> Iterator[Tally]:
     items = iter(join)
     batches = iter(lambda: list(islice(items, _BATCH)), [])
-    large = len(join) * len(join.systems) >= _SUMMARIES_FOR_RAY[options.neural]
-    if workers == 0 or (workers is None and not large):
-        return map(Scorer(options), batches)
+    workers = resources.encode if options.neural else resources.score
+    if ray is None:
+        ray = len(join) * len(join.systems) >= _SUMMARIES_FOR_RAY[options.neural]
+    if not ray:
+        return map(Scorer(options, workers.device), batches)
     from subaspect.pipeline.evaluate import tallies
 
-    return tallies(batches, options, workers)
+    return tallies(batches, options, workers, resources)
 
 
 def _drop_stray_positions(systems: Iterable[dict[str, Any]], documents: int) -> None:

@@ -4,16 +4,18 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from subaspect.errors import SubaspectError
+from subaspect.labels.codes import ASPECTS
 from subaspect.metrics.measures import MEASURES
 from subaspect.metrics.table import Table
 
 SIGNIFICANT = 0.05
 QUALITY = ("rouge1", "rouge2", "rougeL", "bertscore")
 """The measures that are printed with their interval and their test."""
-_SHOWN = (*QUALITY, "repeat_rate", "sentences", "tokens", "mean_position", "importance", "diversity", "position")
+_BLOCKS = ((*QUALITY, "repeat_rate", "sentences", "tokens"), ("mean_position", *ASPECTS))
+"""Printed one under the other, to fit a terminal or a page."""
 _FIELDS = ("count", "mean", "low", "high", "difference", "difference_low", "difference_high", "p")
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
 _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "*": "$^*$", "[": "{[}"}
@@ -59,43 +61,42 @@ def cell_text(key: str, cell: Mapping[str, float] | None) -> str:
     return f"{cell['mean']:.{2 if key in ('rouge2_recall', 'repeat_rate', 'sentences') else 1}f}"
 
 
-def _rows(table: Table, escape: Callable[[str], str] = str) -> list[list[str]]:
-    keys = present(table["systems"], _SHOWN)
-    rows = [["System", *(MEASURES[key].label for key in keys)]]
-    rows += [[name, *(cell_text(key, cells.get(key)) for key in keys)] for name, cells in table["systems"].items()]
-    return aligned([list(map(escape, row)) for row in rows])
+def _blocks(table: Table, escape: Callable[[str], str] = str) -> Iterator[list[list[str]]]:
+    for block in _BLOCKS:
+        if keys := present(table["systems"], block):
+            rows = [
+                [name, *(cell_text(key, cells.get(key)) for key in keys)] for name, cells in table["systems"].items()
+            ]
+            rows = [["System", *(MEASURES[key].label for key in keys)], *(row for row in rows if any(row[1:]))]
+            yield aligned([list(map(escape, row)) for row in rows])
 
 
 def _text(table: Table) -> str:
-    return "\n".join([*("  ".join(row).rstrip() for row in _rows(table)), "", legend(table), table["signature"], ""])
+    blocks = ("\n".join("  ".join(row).rstrip() for row in rows) for rows in _blocks(table))
+    return "\n\n".join([*blocks, f"{legend(table)}\n{table['signature']}\n"])
 
 
 def _markdown(table: Table) -> str:
     def escape(text: str) -> str:
         return re.sub(r"[\\`*_|<>\[\]&~]", r"\\\g<0>", text)
 
-    header, *rows = _rows(table, escape)
-    rule = ["-" * len(header[0]), *("-" * (len(cell) - 1) + ":" for cell in header[1:])]
-    lines = [f"| {' | '.join(row)} |" for row in [header, rule, *rows]]
-    return "\n".join([*lines, "", escape(legend(table)), "", f"`{table['signature']}`", ""])
+    lines = []
+    for header, *rows in _blocks(table, escape):
+        rule = ["-" * len(header[0]), *("-" * (len(cell) - 1) + ":" for cell in header[1:])]
+        lines += [*(f"| {' | '.join(row)} |" for row in [header, rule, *rows]), ""]
+    return "\n".join([*lines, escape(legend(table)), "", f"`{table['signature']}`", ""])
 
 
 def _latex(table: Table) -> str:
     def escape(text: str) -> str:
         return text.translate(str.maketrans(_TEX))
 
-    header, *rows = (" & ".join(row) + r" \\" for row in _rows(table, escape))
-    lines = [
-        f"% {table['signature']}",
-        r"\begin{table}",
-        r"\centering",
-        rf"\begin{{tabular}}{{l{'r' * header.count(' & ')}}}",
-        *(r"\hline", header, r"\hline", *rows, r"\hline"),
-        r"\end{tabular}",
-        rf"\caption{{{escape(legend(table))}}}",
-        r"\end{table}",
-    ]
-    return "\n".join([*lines, ""])
+    lines = [f"% {table['signature']}", r"\begin{table*}", r"\centering\small"]
+    for block in _blocks(table, escape):
+        header, *rows = (" & ".join(row) + r" \\" for row in block)
+        lines += [rf"\begin{{tabular}}{{l{'r' * (len(block[0]) - 1)}}}", r"\hline", header, r"\hline"]
+        lines += [*rows, r"\hline", r"\end{tabular}\par\medskip"]
+    return "\n".join([*lines, rf"\caption{{{escape(legend(table))}}}", r"\end{table*}", ""])
 
 
 def _csv(table: Table) -> str:

@@ -28,6 +28,7 @@ class Join:
         try:
             self._db.executescript(_SCHEMA)
             self._add_references(references)
+            self._count: int = self._db.execute("SELECT count(content) FROM corpus").fetchone()[0]
             for system, outputs in systems.items():
                 self._add_outputs(system, outputs)
         except BaseException:
@@ -38,7 +39,7 @@ class Join:
         self._db.close()
 
     def __len__(self) -> int:
-        return int(self._db.execute("SELECT count(content) FROM corpus").fetchone()[0])
+        return self._count
 
     def has_documents(self) -> bool:
         """Whether every reference came with its document."""

@@ -25,7 +25,6 @@ class Options:
     bertscore: str | None = None
     aspects: str | None = None
     """The encoder whose sentence vectors give the three subsets."""
-    device: str = "auto"
     seed: int = 0
 
     @property
@@ -38,14 +37,14 @@ class Options:
 
 
 class Scorer:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, device: str) -> None:
         self._options = options
-        self._bertscore = bertscore.BertScore(options.bertscore, options.device) if options.bertscore else None
+        self._bertscore = bertscore.BertScore(options.bertscore, device) if options.bertscore else None
         self._encoder = None
         if options.aspects:
             from subaspect.encoder.encoder import Encoder
 
-            self._encoder = Encoder(EncoderSettings(model=options.aspects, layer=1), options.device)
+            self._encoder = Encoder(EncoderSettings(model=options.aspects, layer=1), device)
 
     def __call__(self, items: Sequence[Item]) -> Tally:
         vectors = self._encoder.vectors([item["sentences"] for item in items]) if self._encoder else [None] * len(items)

@@ -15,35 +15,35 @@ from subaspect.pipeline.settings import ResourceSettings, Workers
 
 
 class _Actor:
-    def __init__(self, options: Options) -> None:
-        self.options = options
+    def __init__(self, options: Options, device: str) -> None:
+        self.options, self.device = options, device
         self.scorer: Scorer | None = None
 
     def __call__(self, block: dict[str, Any]) -> dict[str, list[bytes]]:
         """An error goes back as data, or Ray would bury its message."""
         try:
-            self.scorer = self.scorer or Scorer(self.options)
+            self.scorer = self.scorer or Scorer(self.options, self.device)
             results: list[Any] = [self.scorer(pickle.loads(items)) for items in block["items"]]
         except SubaspectError as error:
             results = [error]
         return {"result": [pickle.dumps(result) for result in results]}
 
 
-def tallies(batches: Iterable[list[Item]], options: Options, most: int | None) -> Iterator[Tally]:
+def tallies(
+    batches: Iterable[list[Item]], options: Options, workers: Workers, resources: ResourceSettings
+) -> Iterator[Tally]:
     """A tally for each batch, in any order."""
-    resources = ResourceSettings()
     cluster.connect(resources)
     import ray.data
 
     blocks = [ray.put(pa.table({"items": [pickle.dumps(batch)]})) for batch in batches]
-    workers = Workers.model_validate({"max_workers": most, "device": options.device if options.neural else "cpu"})
     placement = cluster.place("score", workers, len(blocks), resources.wait)
     dataset = ray.data.from_arrow_refs(blocks)
     dataset.context.enable_progress_bars = False
     dataset.context.print_on_execution_start = False
     scored = dataset.map_batches(
         _Actor,
-        fn_constructor_args=(options,),
+        fn_constructor_args=(options, placement.device),
         batch_size=None,
         compute=ray.data.ActorPoolStrategy(
             min_size=placement.least, initial_size=placement.now, max_size=placement.most

@@ -77,6 +77,8 @@ def _lengths(table: Table) -> Part:
                 denoiser: {count: mean(table, name, key) for count, name in names.items()}
                 for denoiser, names in denoisers.items()
             }
+            for fixed in having(table, key, ["reference" if key == "repeat_rate" else "lead-3"]):
+                series[title(fixed)] = dict.fromkeys(next(iter(series.values())), mean(table, fixed, key))
             label = MEASURES[key].label
             heading = f"{title(system)}: {label}"
             part.plots.append(plots.lines(f"length-{system}-{key}", heading, "Sentences chosen", label, series))

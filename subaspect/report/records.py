@@ -21,7 +21,7 @@ def labels(found: dict[str, Any]) -> Part:
         text += f" Left out for an empty oracle: {found['empty_oracles']:,}."
     shares = {
         name: [_share(found[key].get(code, 0), sum(found[key].values())) for code in CODES]
-        for key, name in (("codes", "Mapped"), ("relabelled_codes", "Relabelled"))
+        for key, name in (("codes", "At first"), ("relabelled_codes", "Relabelled"))
         if key in found
     }
     rows = [
@@ -93,13 +93,13 @@ def rejected(found: dict[str, Any]) -> Part:
     if not found["count"]:
         return Part("Rejected rows", "No row was rejected.")
     rows = [
-        [row["file"], row["place"], row.get("id") or "", row["reason"], (row.get("content") or "")[:_EXCERPT]]
+        [row["reason"], f"{row['file']}, {row['place']}", row.get("id") or "", (row.get("content") or "")[:_EXCERPT]]
         for row in found["rows"]
     ]
     text = f"Rows that could not be used: {found['count']:,}."
     if len(rows) < found["count"]:
         text += f" These are the first {len(rows):,}."
-    return Part("Rejected rows", text, [Grid("", ["File", "Place", "Id", "Reason", "Content"], rows, prose=True)])
+    return Part("Rejected rows", text, [Grid("", ["Reason", "Place", "Id", "Content"], rows, prose=True)])
 
 
 def settings(found: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

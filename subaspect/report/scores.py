@@ -16,7 +16,8 @@ _NAMES = {
     "lead-3": "Lead-3",
     "oracle-bertscore": "BERTScore oracle",
     "oracle-rouge": "ROUGE oracle",
-    "xxx": "No code",
+    "lexrank": "LexRank",
+    "xxx": "Selector, no code",
     "reference": "References",
     **{code: f"Code {code}" for code in CODES},
 }
@@ -70,24 +71,25 @@ def change(after: float, before: float) -> Cell:
 
 
 def headline(table: Table) -> str | None:
-    """The system that a report leads with: the selector left to itself, or else the best one."""
+    """The system that a report leads with: the selector left to itself, or else the best code, or the best system."""
     others = having(table, "rouge1", (name for name in table["systems"] if name != table["baseline"]))
     if "xxx" in others:
         return "xxx"
     plain = [name for name in others if not name.startswith("oracle-") and name.rpartition("+")[0] not in others]
-    return max(plain, key=lambda name: mean(table, name, "rouge1"), default=None)
+    return max(having(table, "rouge1", CODES) or plain, key=lambda name: mean(table, name, "rouge1"), default=None)
 
 
 def _result(table: Table) -> Part:
     system = headline(table)
     shown = [name for name in table["systems"] if (base := name.partition("+")[0]) == system or base not in CODES]
+    shown.sort(key=lambda name: (name.partition("+")[0] != system, name == "reference", name != table["baseline"]))
     grids = [grid(table, shown, (*QUALITY, "repeat_rate", "sentences", "tokens"))]
     if system is None or table["baseline"] is None:
         return Part("Result", "", grids)
     cells, baseline = table["systems"][system], title(table["baseline"])
     first = cells["rouge1"]
     subject = "With no code given, the selector" if system == "xxx" else f"{title(system)}, the best here,"
-    chance = "p < 0.001" if first["p"] < 0.001 else f"p = {first['p']:.3f}"
+    chance = "p\u00a0<\u00a00.001" if first["p"] < 0.001 else f"p\u00a0=\u00a0{first['p']:.3f}"
     text = (
         f"{subject} scores {abs(first['difference']):.2f} ROUGE-1 {'below' if first['difference'] < 0 else 'above'} "
         f"{baseline} on {table['documents']:,} documents "
@@ -160,11 +162,19 @@ def _denoising(table: Table, refined: list[str]) -> Part:
         "after": [100 * mean(table, name, "repetitions") for name in refined],
     }
     if any(counts["before"] + counts["after"]):
-        part.plots.append(plots.bars("repetitions", "Repeated sentences", "", "Per 100 summaries", refined, counts))
+        part.plots.append(
+            plots.bars("repetitions", "Repeated sentences", "", "Per 100 summaries", _ticks(refined), counts)
+        )
     if edited := having(table, "sentences_unchanged", refined):
         edits = [f"{unit}_{action}" for unit in ("sentences", "summaries") for action in ACTIONS]
         caption = "Edits, by sentence and by summary. One summary can have both a modification and a deletion."
         part.grids.append(grid(table, edited, edits, caption))
         shares = {action: [mean(table, name, f"summaries_{action}") for name in edited] for action in ACTIONS}
-        part.plots.append(plots.bars("edits", "Kinds of edit", "", "Summaries %", edited, shares))
+        part.plots.append(plots.bars("edits", "Kinds of edit", "", "Summaries %", _ticks(edited), shares))
     return part
+
+
+def _ticks(refined: list[str]) -> list[str]:
+    """Short names for a plot: without the denoiser, where there is only one."""
+    sources, _, denoisers = zip(*(name.rpartition("+") for name in refined), strict=True)
+    return [name.replace("xxx", "no code") for name in (sources if len(set(denoisers)) == 1 else refined)]

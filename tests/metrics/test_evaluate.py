@@ -74,6 +74,7 @@ def test_several_systems_are_tested_against_the_first():
     scores = evaluate({"last": LAST, "perfect": REFERENCES}, REFERENCES)
     assert scores["baseline"] == "last"
     assert scores["systems"]["perfect"]["rouge1"]["difference"] == pytest.approx(100 - means(scores, "last")["rouge1"])
+    assert list(evaluate({"a": "last.jsonl", "b": LAST}, "corpus.jsonl")["systems"]) == ["a", "b"]
     assert str(scores) == scores.export("text")
 
 
