@@ -14,15 +14,19 @@ MAX_NESTING = 32
 
 
 class CorpusSettings(Section):
-    text_column: str | None = Field(None, description="The text's column. By default article, document or text.")
-    reference_column: str | None = Field(
-        None, description="The reference summary's column. By default highlights, summary or abstract."
+    text_column: str | None = Field(
+        default=None, description="The text's column. By default article, document or text."
     )
-    id_column: str | None = Field(None, description="The id's column. By default id; without one, ids are made.")
-    encoding: str = Field("utf-8", description="The encoding of text files, such as cp1252 or utf-16.")
-    keep: tuple[str, ...] = Field((), description='Other columns to carry along; "*" for all.')
+    reference_column: str | None = Field(
+        default=None, description="The reference summary's column. By default highlights, summary or abstract."
+    )
+    id_column: str | None = Field(
+        default=None, description="The id's column. By default id; without one, ids are made."
+    )
+    encoding: str = Field(default="utf-8", description="The encoding of text files, such as cp1252 or utf-16.")
+    keep: tuple[str, ...] = Field(default=(), description='Other columns to carry along; "*" for all.')
     max_rejected: float = Field(
-        0.2,
+        default=0.2,
         ge=0,
         le=1,
         description="The job fails if a larger share of rows is rejected. One row is always allowed, unless this is 0.",

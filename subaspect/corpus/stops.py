@@ -34,13 +34,15 @@ def sentence_ends(block: str) -> Iterator[int]:
     """The offset past each sentence of a block but the last, closing quotation marks included."""
     lower = block.islower()
     plain = _plain(block, lower)
-    start = 0
+    first_letter = _LETTER.search(plain)  # A sentence needs one: stray marks stay with their neighbours.
     for stop in _library_stops(plain):
-        closing = _CLOSING.match(block, stop)
-        end = closing.end() if closing else stop
-        if _LETTER.search(plain, start, end) and not _goes_on(block, stop, end, lower):
-            yield end
-            start = end
+        if first_letter and first_letter.end() <= stop:
+            closing = _CLOSING.match(block, stop)
+            end = closing.end() if closing else stop
+            if not _goes_on(block, stop, end, lower):
+                first_letter = _LETTER.search(plain, end)
+                if first_letter:
+                    yield end
 
 
 def _plain(block: str, lower: bool) -> str:
@@ -53,12 +55,11 @@ def _plain(block: str, lower: bool) -> str:
 
 
 def _library_stops(plain: str) -> Iterator[int]:
-    last_letter = len(plain) - letter.end() if (letter := _LETTER.search(plain[::-1])) else 0
     for start in range(0, len(plain), _WINDOW):
         first = max(0, start - _OVERLAP)
         for found in sentencex.get_sentence_boundaries("en", plain[first : start + _WINDOW + _OVERLAP]):
             stop = first + found["start_index"] + len(found["text"].rstrip())
-            if start < stop <= min(start + _WINDOW, last_letter):
+            if start < stop <= start + _WINDOW:
                 yield stop
 
 
