@@ -52,13 +52,13 @@ class Scorer:
         texts = []
         for item, own_vectors in zip(items, vectors, strict=True):
             reference, document = sentences(item["reference"]), item["sentences"]
-            diversity = None if own_vectors is None else subsets.diversity(own_vectors)
+            diversity = [] if own_vectors is None else subsets.diversity(own_vectors)
             systems = {}
             for system, output in ((_lead(document) if self._options.lead else {}) | item["outputs"]).items():
                 summary = sentences(output["summary"])
                 indices = document and _indices(summary, output["indices"], item, system)
                 aspects = None
-                if indices and diversity is not None:
+                if indices and own_vectors is not None:
                     aspects = subsets.importance(own_vectors, len(indices)), diversity, subsets.position(len(document))
                 systems[system] = measure(
                     summary,

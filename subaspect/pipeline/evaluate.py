@@ -50,6 +50,7 @@ def tallies(
         ),
         num_cpus=placement.cpus,
         num_gpus=placement.gpus,
+        label_selector=placement.nodes,
     )
     for row in scored.iter_rows():
         if isinstance(result := pickle.loads(row["result"]), SubaspectError):

@@ -10,6 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
 from subaspect.report.layout import Plot
@@ -17,7 +18,7 @@ from subaspect.report.layout import Plot
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#444444", "#999999")
 _STYLE: Any = {
-    "axes.prop_cycle": matplotlib.cycler(color=_COLOURS, marker=list("os^Dv<>p")),
+    "axes.prop_cycle": cycler(color=_COLOURS, marker=list("os^Dv<>p")),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,

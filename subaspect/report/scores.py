@@ -147,7 +147,7 @@ def _positions(table: Table, systems: list[str], name: str, heading: str) -> Ite
 def _denoising(table: Table, refined: list[str]) -> Part:
     keys = (*ROUGE, "repeat_rate", "repetitions", "sentences", "tokens")
     source = {name: name.rpartition("+")[0] for name in refined}
-    rows = [
+    rows: list[list[str | Cell]] = [
         [title(name), *(change(mean(table, name, key), mean(table, source[name], key)) for key in keys)]
         for name in refined
     ]

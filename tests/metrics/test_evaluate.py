@@ -173,3 +173,9 @@ def test_aspect_shares(tiny_encoder):
     scores = evaluate(dict.fromkeys(ARTICLES, "The end."), "corpus.jsonl", baseline="lead-3", aspects=tiny_encoder)
     assert (means(scores, "lead-3")["position"], means(scores)["position"]) == (100, 0)
     assert {"importance", "diversity"} <= means(scores).keys()
+
+
+def test_ray_gives_the_same_table(local_ray):
+    references = [f"Boat {number} left at {number % 7}." for number in range(300)]
+    systems = {"short": ["A boat left."] * 300, "late": [f"Boat {number} left at 3." for number in range(300)]}
+    assert evaluate(systems, references, ray=True) == evaluate(systems, references, ray=False)

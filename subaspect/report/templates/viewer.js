@@ -59,7 +59,7 @@
   }
 
   data.examples.forEach((example, index) => {
-    const start = Array.from(example.sentences[0]).slice(0, 60).join("");
+    const start = Array.from(example.sentences.slice(0, 5).join(" ")).slice(0, 60).join("");
     const option = new Option(`${index + 1}. ${start}…`);
     option.title = example.id;
     picker.add(option);
