@@ -1,3 +1,4 @@
+import os
 import string
 
 import pytest
@@ -21,3 +22,36 @@ def tiny_encoder(tmp_path_factory):
     )
     transformers.BertModel(config).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """Keeps Ray and the AWS clients on this machine, and away from the user's own clusters and credentials."""
+    home = tmp_path_factory.mktemp("home")
+    # Without this file a new Ray head asks the cloud metadata addresses where it runs, even with statistics off.
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    variables = {
+        "HF_HOME": os.environ.get("HF_HOME", os.path.expanduser("~/.cache/huggingface")),
+        "HOME": str(home),
+        "RAY_ADDRESS": "local",
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_USAGE_STATS_REPORT_URL": "disabled",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Makes Ray take 127.0.0.1 as the node's address, on Linux too.
+        "GLOO_SOCKET_IFNAME": "lo",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "NO_PROXY": ",".join(filter(None, ["127.0.0.1,localhost", os.environ.get("NO_PROXY")])),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        yield home
+
+
+@pytest.fixture(scope="session")
+def local_ray(private_home):
+    """One Ray for all the tests that need it."""
+    import ray
+
+    ray.init(num_cpus=2, num_gpus=0, include_dashboard=False, log_to_driver=False, object_store_memory=200_000_000)
+    yield
+    ray.shutdown()

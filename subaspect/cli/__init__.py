@@ -1,6 +1,7 @@
 """The `subaspect` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -14,6 +15,7 @@ COMMANDS = {
     "summarize": "Summarize a text or a corpus.",
     "refine": "Remove repetition and padding from any system's summaries.",
     "run": "Train the selector and the denoiser on a corpus, and score them.",
+    "status": "Show each stage of a run: its state, rows, rejects and time.",
     "label": "Write each document's oracle, subsets and code.",
     "noise": "Write pairs of noisy and clean summaries.",
     "evaluate": "Score any system's summaries.",
@@ -35,6 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             import_module(f"subaspect.cli.{name}").add_arguments(subparser)
     args = parser.parse_args(arguments)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
     log.propagate = False

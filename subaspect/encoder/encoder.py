@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
@@ -10,7 +11,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from subaspect import devices
-from subaspect.encoder import int8, pretrained
+from subaspect.encoder import pretrained
 from subaspect.encoder.batching import batches
 from subaspect.encoder.recall import References
 from subaspect.encoder.settings import EncoderSettings
@@ -20,6 +21,8 @@ _DOCUMENTS_AT_ONCE = {"cpu": 128, "cuda": 64}
 _TOKEN_BUDGET = {"cpu": 512, "cuda": 32768}
 
 Sentences = Sequence[str]
+_Pass = tuple[list[int], torch.Tensor, torch.Tensor, torch.Tensor]
+"""A batch's indices, its mask, the layer for BERTScore and the last layer."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,18 @@ class Encoder:
         self.settings = settings
         self.device = devices.resolve(device)
         self.precision = {"cpu": "int8", "cuda": "fp16"}[self.device] if settings.precision == "auto" else "fp32"
-        self.budget = _TOKEN_BUDGET[self.device]
-        if threads:
-            torch.set_num_threads(threads)
+        self.budget, self.pad = _TOKEN_BUDGET[self.device], self.device == "cuda"
         self.tokenizer, model = pretrained.load(settings, torch.float16 if self.precision == "fp16" else torch.float32)
         self.model = model.to(self.device)
         self.max_tokens = min(MAX_TOKENS, self.tokenizer.model_max_length, model.config.max_position_embeddings)
+        self.threads = 1
         if self.precision == "int8":
-            int8.quantize(self.model, lambda: self.vectors([int8.CALIBRATION]), torch.get_num_threads())
+            from subaspect.encoder import int8
+
+            with _one_torch_thread():
+                int8.quantize(self.model, lambda: self.vectors([int8.CALIBRATION]))
+        if self.device == "cpu":
+            self.threads = threads or torch.get_num_threads()
 
     def vectors(self, documents: Sequence[Sentences]) -> list[np.ndarray]:
         """Each document's sentence vectors: the mean of the last layer's tokens, special ones included."""
@@ -67,7 +74,7 @@ class Encoder:
             return self._tokenize(documents[start : start + step]), self._tokenize(references[start : start + step])
 
         encoded: list[Encoded] = []
-        with ThreadPoolExecutor(1) as ahead:  # Later documents are tokenized while the model runs.
+        with _one_torch_thread(), ThreadPoolExecutor(1) as ahead:  # Later documents are tokenized meanwhile.
             for tokenized in ahead.map(tokenize, range(0, len(documents), step)):
                 encoded += self._encode_within_memory(*tokenized)
         return encoded
@@ -123,17 +130,34 @@ class Encoder:
         in_order = (tokens[index] for index in range(len(tokens)))
         return References([list(islice(in_order, count)) for count in reference.counts])
 
-    def _forward(self, ids: list[list[int]]) -> Iterator[tuple[list[int], torch.Tensor, torch.Tensor, torch.Tensor]]:
-        """Each batch's indices, its mask, the layer for BERTScore and the last layer."""
-        pad = self.device == "cuda"
-        for batch in batches([len(sentence) for sentence in ids], self.budget, pad):
+    def _forward(self, ids: list[list[int]]) -> Iterator[_Pass]:
+        def forward(batch: list[int]) -> _Pass:
             rows = [torch.tensor(ids[index]) for index in batch]
             padded = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id)
             mask = self._to_device(torch.arange(padded.shape[1]) < torch.tensor([[len(row)] for row in rows]))
             output = self.model(
-                input_ids=self._to_device(padded), attention_mask=mask if pad else None, output_hidden_states=True
+                input_ids=self._to_device(padded), attention_mask=mask if self.pad else None, output_hidden_states=True
             )
-            yield batch, mask, output.hidden_states[self.settings.layer], output.last_hidden_state
+            return batch, mask, output.hidden_states[self.settings.layer], output.last_hidden_state
+
+        ordered = batches([len(sentence) for sentence in ids], self.budget, self.pad)
+        if self.threads == 1:
+            yield from map(forward, ordered)
+            return
+        # A batch for each core scales better than all cores on one batch, and gives the same result on any number.
+        with ThreadPoolExecutor(self.threads) as cores:
+            while some := list(islice(ordered, 16 * self.threads)):
+                yield from cores.map(forward, some)
 
     def _to_device(self, tensor: torch.Tensor) -> torch.Tensor:
         return tensor.to(self.device, non_blocking=True)
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -34,7 +34,7 @@ SMOOTHING = 0.35
 class Int8Linear(torch.nn.Module):
     """Stands in for `linear`, given a sample of its inputs with a row for each token."""
 
-    def __init__(self, linear: torch.nn.Linear, sample: torch.Tensor, threads: int) -> None:
+    def __init__(self, linear: torch.nn.Linear, sample: torch.Tensor) -> None:
         super().__init__()
         weight = linear.weight.detach()
         centre = sample.mean(dim=0)
@@ -52,7 +52,7 @@ class Int8Linear(torch.nn.Module):
         pairs = torch.nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(dim=2)
         weight_scale = torch.cat([weight, pairs], dim=1).abs().amax(dim=1).clamp(min=1e-12) / 127
         quantized = (weight / weight_scale[:, None]).round().to(torch.int8)
-        self.session = _session(quantized.T.numpy(), weight_scale.numpy(), zero, threads)
+        self.session = _session(quantized.T.numpy(), weight_scale.numpy(), zero)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         tokens = torch.addcmul(self.shift, inputs.flatten(0, -2), self.gain)
@@ -60,7 +60,7 @@ class Int8Linear(torch.nn.Module):
         return torch.addcmul(self.bias, product, scale, out=product).unflatten(0, inputs.shape[:-1])
 
 
-def quantize(model: torch.nn.Module, run_calibration: Callable[[], object], threads: int) -> None:
+def quantize(model: torch.nn.Module, run_calibration: Callable[[], object]) -> None:
     """Replace each linear layer that `run_calibration` passes tokens through."""
     samples: dict[torch.nn.Module, list[torch.Tensor]] = {}
 
@@ -74,10 +74,10 @@ def quantize(model: torch.nn.Module, run_calibration: Callable[[], object], thre
     for parent in list(model.modules()):
         for name, layer in parent.named_children():
             if isinstance(layer, torch.nn.Linear) and layer in samples:
-                setattr(parent, name, Int8Linear(layer, torch.cat(samples.pop(layer)), threads))
+                setattr(parent, name, Int8Linear(layer, torch.cat(samples.pop(layer))))
 
 
-def _session(weight: np.ndarray, weight_scale: np.ndarray, zero: int, threads: int) -> onnxruntime.InferenceSession:
+def _session(weight: np.ndarray, weight_scale: np.ndarray, zero: int) -> onnxruntime.InferenceSession:
     """A graph from tokens `x` to their `product` with the weight, still to be multiplied by each token's `scale`."""
     constants = {
         "weight": weight,
@@ -117,9 +117,8 @@ def _session(weight: np.ndarray, weight_scale: np.ndarray, zero: int, threads: i
         ir_version=8,
     )
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    # Every layer has a session: their idle threads must sleep, and their buffers be shared through malloc.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Every layer has a session, so none may keep threads or buffers of its own.
+    options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])

@@ -49,6 +49,13 @@ def connect(settings: ResourceSettings) -> None:
             logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
+def disconnect() -> None:
+    """Leave the cluster, which ends it if this process started it."""
+    import ray
+
+    ray.shutdown()
+
+
 def place(stage: str, workers: Workers, items: int, wait: float) -> Placement:
     """Choose the device and the number of workers, waiting for the cluster to grow where it is too small."""
     import ray

@@ -30,7 +30,7 @@ def noising(settings: Settings, run: str | None, limit: int | None) -> Batch:
     source = locate(run, "paraphraser") if run else paraphraser_source(settings.noise)
     if source == "trained":
         raise SubaspectError(
-            "noise.paraphraser is 'trained'. Give --model RUN for a run that trained one, or --set noise.paraphraser=none."
+            "noise.paraphraser is 'trained'. Give --model RUN for a run that trained one, or set it to none."
         )
     stage = Noise(settings.noise, settings.seed, source)
     return Batch(settings, "required", [(stage, settings.resources.noise)], Layout(PAIR, each_pair), limit)

@@ -2,14 +2,16 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from subaspect.config import Settings
 from subaspect.corpus.document import Rejected
 from subaspect.corpus.reader import check_rejected
 from subaspect.errors import SubaspectError
+from subaspect.hashing import digest
 from subaspect.pipeline import cluster
 from subaspect.pipeline.lease import lease
 from subaspect.pipeline.models import Recipe
@@ -22,6 +24,8 @@ from subaspect.storage import Location
 
 log = logging.getLogger("subaspect")
 FORMAT = 1
+_SUMMED = ("rows", "rejected", "seconds")
+_SECONDS_BETWEEN_SAVES = 5
 
 
 class Job:
@@ -58,66 +62,38 @@ class Job:
         train, validation = ([shard.only(recipe.inputs) for shard in splits[name]] for name in ("train", "validation"))
         key = recipe.key(recipe.seed, [shard.key for shard in train], [shard.key for shard in validation])
 
-        def do(_: list[Item]) -> None:
-            # Jobs that share a store, as a sweep's trials do, must not write to one checkpoint.
-            with lease(self.store.file(recipe.name, f"{key}.lease"), wait=True), progress(recipe.name) as show:
-                if self.store.marks(recipe.name, [key]) == [None]:
-                    placement = self.place(recipe.name, workers, sum(shard.rows for shard in train))
-                    from subaspect.pipeline import trainer
+        def do(_: list[Item]) -> Iterator[str]:
+            placement = self._place(recipe.name, workers, sum(shard.rows for shard in train))
+            from subaspect.pipeline import trainer
 
-                    order = trainer.Order(recipe, train, validation, self.store, key)
-                    trainer.train(order, placement, lambda note: show(note["done"]))
+            with progress(recipe.name) as show:
+                trainer.train(trainer.Order(recipe, train, validation, self.store, key), placement, show)
+            yield key
 
-        [mark] = self.cached(recipe.name, [Item(key, None, 1)], do)
+        [mark] = self._cached(recipe.name, [Item(key, None, 1)], do)
         return self.store.file(recipe.name, key), mark
 
     def complete(self, work: Work, items: Sequence[Item], workers: Workers) -> list[Mark]:
-        def do(missing: list[Item]) -> None:
-            placement = self.place(work.name, workers, len(missing))
+        """Every item's mark, after a pool of actors has done those that had none."""
+
+        def do(missing: list[Item]) -> Iterator[str]:
+            placement = self._place(work.name, workers, len(missing))
             from subaspect.pipeline.pool import run_pool
 
-            total, done = sum(item.rows for item in missing) or 1, 0
+            weights = {item.key: max(1, item.weight) for item in missing}
+            done, total = 0, sum(weights.values())
             with progress(work.name) as show:
-                for rows in run_pool(work, missing, self.store, placement, self.settings.resources.wait):
-                    done += rows
+                for key in run_pool(work, missing, self.store, placement, self.settings.resources.wait):
+                    done += weights.pop(key, 0)
                     show(done / total)
+                    yield key
 
-        return self.cached(work.name, items, do)
-
-    def cached(self, stage: str, items: Sequence[Item], do: Callable[[list[Item]], None]) -> list[Mark]:
-        """Every item's mark, after calling `do` on those that have none."""
-        keys = [item.key for item in items]
-        found = self.store.marks(stage, keys)
-        missing = list({item.key: item for item, mark in zip(items, found, strict=True) if mark is None}.values())
-        with self._recording(stage) as entry:
-            start = time.monotonic()
-            if missing:
-                log.info("%s: %d of %d part(s) to do", stage, len(missing), len(items))
-                do(missing)
-                found = self.store.marks(stage, keys)
-            marks = [mark for mark in found if mark]
-            if len(marks) < len(items):
-                raise SubaspectError(f"Files of the stage {stage} vanished from {self.store.folder}. Run again.")
-            totals = {name: sum(mark.get(name, 0) for mark in marks) for name in ("rows", "rejected", "seconds")}
-            for name, amount in (totals | {"parts": len(items), "parts_redone": len(missing)}).items():
-                entry[name] = round(entry.get(name, 0) + amount, 2)
-            outcome = f"done in {time.monotonic() - start:.0f} s" if missing else "cached"
-            rejected = f", {totals['rejected']:,} rejected" if totals["rejected"] else ""
-            log.info("%s: %s (%s rows%s)", stage, outcome, f"{totals['rows']:,}", rejected)
-        for key, mark in zip(keys, marks, strict=True):
-            if mark["rejected"]:
-                self.rejected[self.store.rejected_file(stage, key)] = mark["rejected"]
-        return marks
-
-    def place(self, stage: str, workers: Workers, items: int) -> cluster.Placement:
-        cluster.connect(self.settings.resources)
-        return cluster.place(stage, workers, items, self.settings.resources.wait)
+        return self._cached(work.name, items, do)
 
     def check_rejected(self, marks: Sequence[Mark]) -> None:
-        first = next((mark["first_rejected"] for mark in marks if mark["rejected"]), None)
+        first = next((Rejected(**mark["first_rejected"]) for mark in marks if mark["rejected"]), None)
         rows, rejected = (sum(mark[name] for mark in marks) for name in ("rows", "rejected"))
-        example = Rejected(**first) if first else None
-        check_rejected(rows, rejected, example, self.settings.corpus)
+        check_rejected(rows, rejected, first, self.settings.corpus)
 
     def write_rejected(self, file: Location) -> None:
         """Gather the rejected rows of all stages so far, and remove the file if there are none."""
@@ -129,19 +105,60 @@ class Job:
                 stream.write(part.read_bytes())
         log.warning("%s rejected row(s) are in %s", f"{sum(self.rejected.values()):,}", file)
 
-    def save(self) -> None:
-        (self.folder / "run.json").write_json(self.record)
+    def _cached(self, stage: str, items: Sequence[Item], do: Callable[[list[Item]], Iterator[str]]) -> list[Mark]:
+        """`do` yields the key of each item as it is committed."""
+        start, keys = time.monotonic(), [item.key for item in items]
+        marks = self.store.marks(stage, keys)
+        missing: list[Item] = []
+        with self._recording(stage, keys, marks) as update:
+            if any(key not in marks for key in keys):
+                # Where jobs share a store, as a sweep's trials do, one does the work and the others find it done.
+                with lease(self.store.file(stage, f"{digest(keys)}.lease"), wait=True):
+                    marks |= self.store.marks(stage, keys)
+                    if missing := list({item.key: item for item in items if item.key not in marks}.values()):
+                        log.info("%s: %d of %d part(s) to do", stage, len(missing), len(items))
+                        for key in do(missing):
+                            marks[key] = self.store.mark(stage, key)
+                            update()
+            if any(key not in marks for key in keys):
+                raise SubaspectError(f"The stage {stage} stopped before its end. Run the command again.")
+            self.stages[stage]["parts_redone"] += len(missing)
+        rows = sum(marks[key]["rows"] for key in keys)
+        log.info("%s: %s (%s rows)", stage, f"{time.monotonic() - start:.0f} s" if missing else "cached", f"{rows:,}")
+        self.rejected |= {
+            self.store.rejected_file(stage, key): marks[key]["rejected"] for key in keys if marks[key]["rejected"]
+        }
+        return [marks[key] for key in keys]
+
+    def _place(self, stage: str, workers: Workers, items: int) -> cluster.Placement:
+        cluster.connect(self.settings.resources)
+        return cluster.place(stage, workers, items, self.settings.resources.wait)
 
     @contextmanager
-    def _recording(self, stage: str) -> Iterator[dict[str, Any]]:
-        entry = self.stages.setdefault(stage, {})
-        entry["state"] = "running"
-        self.save()
+    def _recording(self, stage: str, keys: Sequence[str], marks: Mapping[str, Mark]) -> Iterator[Callable[[], None]]:
+        """Keep the stage's entry in `run.json` up to date with `marks`. A stage that runs twice is summed."""
+        entry = self.stages.setdefault(stage, dict.fromkeys((*_SUMMED, "parts", "parts_done", "parts_redone"), 0))
+        before, saved = Counter({name: entry[name] for name in (*_SUMMED, "parts_done")}), 0.0
+        entry["parts"] += len(keys)
+
+        def save(state: str) -> None:
+            nonlocal saved
+            done = [marks[key] for key in keys if key in marks]
+            entry.update({name: round(before[name] + sum(mark.get(name, 0) for mark in done), 2) for name in _SUMMED})
+            entry.update(state=state, parts_done=before["parts_done"] + len(done))
+            saved = time.monotonic()
+            (self.folder / "run.json").write_json(self.record)
+
+        def update() -> None:
+            if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                with suppress(OSError):
+                    save("running")
+
+        save("running")
         try:
-            yield entry
-            entry["state"] = "done"
+            yield update
         except BaseException as error:
-            entry["state"] = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+            with suppress(OSError):
+                save("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
             raise
-        finally:
-            self.save()
+        save("done")

@@ -57,6 +57,10 @@ def lease(file: Location, wait: bool = False) -> Iterator[None]:
             file.delete()
 
 
+def is_held(file: Location) -> bool:
+    return _holder(file) is not None
+
+
 def _holder(file: Location) -> dict[str, Any] | None:
     try:
         holder: dict[str, Any] = file.read_json()

@@ -21,7 +21,7 @@ _PAUSE = 5
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
-class _Actor:
+class Actor:
     def __init__(self, work: Work, store: Store, placement: Placement, job: str, wait: float) -> None:
         self.work, self.store, self.placement, self.job, self.wait = work, store, placement, job, wait
         self.ready = False
@@ -37,25 +37,23 @@ class _Actor:
             failure = str(error)
         except Exception:
             failure = traceback.format_exc().strip()
-        return {"rows": [sum(item.rows for item in items)], "failure": [failure]}
+        return {"key": [item.key for item in items], "failure": [failure] * len(items)}
 
     def _outlast_storage(self, item: Item) -> None:
         deadline = time.monotonic() + self.wait
         while self.store.folder.remote and time.monotonic() < deadline:
             with suppress(OSError):
-                return self._do(item)
+                return self.do(item)
             time.sleep(_PAUSE)
-        return self._do(item)
+        return self.do(item)
 
-    def _do(self, item: Item) -> None:
+    def do(self, item: Item) -> None:
         work, store = self.work, self.store
         if not self.ready:
             store.check_visible()
-            # The variables reach libraries that are loaded later, and `threadpool_limits` those that already are.
-            os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(self.placement.threads)))
+            _limit_threads(self.placement.threads)
             work.device = self.placement.device
             work.setup()
-            threadpool_limits(self.placement.threads)
             self.ready = True
         attempts = Attempts(store.file(work.name, f"{item.key}.attempt"), self.job)
         try:
@@ -66,13 +64,19 @@ class _Actor:
                 attempts.file.delete()
 
 
-def run_pool(work: Work, items: Sequence[Item], store: Store, placement: Placement, wait: float) -> Iterator[int]:
-    """Do every item, yielding each one's rows as it is committed."""
+def _limit_threads(threads: int) -> None:
+    """The variables reach the libraries that are loaded later, and `threadpool_limits` those that already are."""
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
+    threadpool_limits(threads)
+
+
+def run_pool(work: Work, items: Sequence[Item], store: Store, placement: Placement, wait: float) -> Iterator[str]:
+    """Do every item, yielding each one's key as it is committed."""
     dataset = ray.data.from_items([{"item": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
     dataset.context.enable_progress_bars = False
     dataset.context.print_on_execution_start = False
     done = dataset.map_batches(
-        _Actor,
+        Actor,
         fn_constructor_args=(work, store, placement, uuid.uuid4().hex, wait),
         batch_size=None,
         compute=ray.data.ActorPoolStrategy(
@@ -86,7 +90,7 @@ def run_pool(work: Work, items: Sequence[Item], store: Store, placement: Placeme
         label_selector=placement.nodes,
     )
     for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
-        for rows, failure in zip(batch["rows"], batch["failure"], strict=True):
+        for key, failure in zip(batch["key"], batch["failure"], strict=True):
             if failure:
                 raise SubaspectError(f"{work.name} failed: {failure}")
-            yield int(rows)
+            yield str(key)

@@ -10,22 +10,29 @@ from tqdm import tqdm
 
 log = logging.getLogger("subaspect")
 _SECONDS_BETWEEN_LINES = 30
-_FORMAT = "{desc}: {percentage:3.0f}% {bar} {elapsed} gone, {remaining} left"
 
 
 @contextmanager
 def progress(stage: str) -> Iterator[Callable[[float], None]]:
     """Gives a function that takes the share done."""
-    if sys.stderr.isatty():
-        with tqdm(desc=stage, total=1.0, bar_format=_FORMAT, leave=False, smoothing=0) as bar:
-            yield lambda done: bar.update(min(done, 1) - bar.n)
-        return
-    start = shown = time.monotonic()
+    first: tuple[float, float] | None = None
+    logged = time.monotonic()
 
     def show(done: float) -> None:
-        nonlocal shown
-        if time.monotonic() - shown >= _SECONDS_BETWEEN_LINES and 0 < done < 1:
-            shown = time.monotonic()
-            log.info(tqdm.format_meter(done, 1, shown - start, prefix=stage, bar_format=_FORMAT.replace(" {bar}", ",")))
+        nonlocal first, logged
+        if not 0 < done < 1:
+            return
+        now = time.monotonic()
+        # The rate counts from the first result, since starting the workers is not paid for again.
+        first = first or (now, done)
+        left = (now - first[0]) * (1 - done) / (done - first[1]) if done > first[1] else None
+        state = f"{stage}: {done:.0%}" + (f", {tqdm.format_interval(left)} left" if left else "")
+        if not bar.disable:
+            bar.n = done
+            bar.set_description_str(state)
+        elif now - logged >= _SECONDS_BETWEEN_LINES:
+            logged = now
+            log.info(state)
 
-    yield show
+    with tqdm(desc=stage, total=1, bar_format="{desc} {bar}", leave=False, disable=not sys.stderr.isatty()) as bar:
+        yield show

@@ -9,6 +9,7 @@ from typing import Any
 from subaspect.corpus.document import Rejected
 from subaspect.errors import SubaspectError
 from subaspect.modelfile import ModelFile
+from subaspect.pipeline.bucket import check_bucket
 from subaspect.pipeline.shards import json_lines
 from subaspect.storage import Location
 
@@ -27,6 +28,8 @@ class Store:
     @classmethod
     def open(cls, folder: Location) -> "Store":
         header = folder / "store.json"
+        if folder.remote:
+            check_bucket(folder)
         try:
             if not header.exists():
                 header.write_json({"format": FORMAT, "token": uuid.uuid4().hex})
@@ -68,20 +71,22 @@ class Store:
         mark = {"files": dict(files), "rejected": len(rejected), "first_rejected": first, **facts}
         self.file(stage, f"{key}.json").write_json(mark)
 
-    def marks(self, stage: str, keys: Sequence[str]) -> list[Mark | None]:
-        """Each key's mark, or None unless the work was committed and its files are still whole."""
+    def mark(self, stage: str, key: str) -> Mark:
+        mark: Mark = self.file(stage, f"{key}.json").read_json()
+        return mark
+
+    def marks(self, stage: str, keys: Sequence[str]) -> dict[str, Mark]:
+        """The marks of those keys whose work was committed and whose files are still whole."""
         folder = self.folder / stage
-        listed = folder.files(recursive=True)
-        sizes = {file.uri.removeprefix(f"{folder}/"): info.size for file, info in listed.items()}
+        sizes = {file.uri.removeprefix(f"{folder}/"): info.size for file, info in folder.files(recursive=True).items()}
 
         def whole(key: str) -> Mark | None:
-            if f"{key}.json" not in sizes:
-                return None
             try:
-                mark: Mark = (folder / f"{key}.json").read_json()
+                mark = self.mark(stage, key)
             except ValueError:
                 return None
             return mark if all(sizes.get(name) == size for name, size in mark["files"].items()) else None
 
+        committed = [key for key in keys if f"{key}.json" in sizes]
         with ThreadPoolExecutor(16) as threads:
-            return list(threads.map(whole, keys))
+            return {key: mark for key, mark in zip(committed, threads.map(whole, committed), strict=True) if mark}

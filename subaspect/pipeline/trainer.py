@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import ray.train
 import ray.train.torch
@@ -46,9 +45,9 @@ class Order:
         return self.scratch / "note.json"
 
 
-def train(order: Order, placement: Placement, on_note: Callable[[dict[str, Any]], None]) -> None:
+def train(order: Order, placement: Placement, show: Callable[[float], None]) -> None:
     """Train, from the last checkpoint if there is one, and commit the model."""
-    order.note.write_json({"done": 0, "history": []})
+    order.note.write_json({"done": 0})
     trainer = ray.train.torch.TorchTrainer(
         partial(_work, order, placement),
         scaling_config=ray.train.ScalingConfig(
@@ -71,7 +70,7 @@ def train(order: Order, placement: Placement, on_note: Callable[[dict[str, Any]]
     def watch() -> None:
         while not ended.wait(1):
             with suppress(OSError):
-                on_note(order.note.read_json())
+                show(order.note.read_json()["done"])
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
@@ -85,7 +84,6 @@ def train(order: Order, placement: Placement, on_note: Callable[[dict[str, Any]]
     note = order.note.read_json()
     if "failure" in note:
         raise SubaspectError(f"{order.recipe.name} failed: {note['failure']}")
-    on_note(note)
     order.scratch.delete()
 
 
@@ -94,7 +92,7 @@ def _work(order: Order, placement: Placement) -> None:
     try:
         _train(order, placement)
     except SubaspectError as error:  # A restart would not help.
-        order.note.write_json({"done": 0, "history": [], "failure": str(error)})
+        order.note.write_json({"done": 0, "failure": str(error)})
 
 
 def _train(order: Order, placement: Placement) -> None:
@@ -113,19 +111,22 @@ def _train(order: Order, placement: Placement) -> None:
         with checkpoint.as_directory() as folder:
             training.resume(Location.of(folder))
 
-    def note(done: float, now: bool = False) -> None:
+    resumed = len(training.history)
+
+    def note(done: float) -> None:
         nonlocal noted
-        if worker.rank == 0 and (now or time.monotonic() - noted > _SECONDS_BETWEEN_NOTES):
+        if worker.rank == 0 and time.monotonic() - noted > _SECONDS_BETWEEN_NOTES:
             noted = time.monotonic()
             with suppress(OSError):
-                order.note.write_json({"done": done, "history": training.history})
+                order.note.write_json({"done": done})
 
     for figures in training.epochs(note):
         with tempfile.TemporaryDirectory() as folder:
             if worker.rank == 0:
                 training.save(Location.of(folder))
             ray.train.report(figures, ray.train.Checkpoint.from_directory(folder) if worker.rank == 0 else None)
-        note(figures["epoch"] / task.training.epochs, now=True)
     if worker.rank == 0:
         facts = {"rows": sum(shard.rows for shard in order.train), "workers": worker.world, "history": training.history}
-        order.store.commit_model(recipe.name, order.key, training.export(), seconds=time.monotonic() - start, **facts)
+        order.store.commit_model(
+            recipe.name, order.key, training.export(), resumed_after=resumed, seconds=time.monotonic() - start, **facts
+        )

@@ -115,5 +115,5 @@ class Stage(Work):
 class Item:
     key: str
     content: Any
-    rows: int
-    """Its weight in the progress bar."""
+    weight: int
+    """Its share of the stage's progress, such as its rows."""

@@ -56,6 +56,8 @@ class Training:
         examples = train.count()
         if min(self._gather(examples)) == 0:
             raise SubaspectError("There are too few usable training rows. Add rows, or use fewer workers.")
+        if not any(validation.batches()):
+            raise SubaspectError("There are no usable validation rows, such as documents with an oracle. Add rows.")
         # Workers must take equally many steps, so one with fewer examples goes round them again.
         steps = math.ceil(sum(self._gather(examples)) / (size * worker.world))
         model: torch.nn.Module = self.network

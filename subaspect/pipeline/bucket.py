@@ -1,0 +1,43 @@
+"""Checking, before any work, that an S3 folder can be written and read."""
+
+import uuid
+
+from subaspect.errors import SubaspectError
+from subaspect.storage import Location
+
+_BAD_CREDENTIALS = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken")
+
+
+def check_bucket(folder: Location) -> None:
+    """The messages quote no answer of the server's, since one may echo a key."""
+    import boto3
+    from botocore import config, exceptions
+
+    bucket, _, key = (folder / f".{uuid.uuid4().hex}.probe").path.partition("/")
+    step = "write to"
+    try:
+        client = boto3.client("s3", config=config.Config(connect_timeout=10, retries={"max_attempts": 2}))
+        client.put_object(Bucket=bucket, Key=key, Body=b"")
+        step = "read from"
+        client.get_object(Bucket=bucket, Key=key)["Body"].close()
+        step = "list"
+        client.list_objects_v2(Bucket=bucket, Prefix=key)
+        step = "delete from"
+        client.delete_object(Bucket=bucket, Key=key)
+    except (exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
+        cause = "There are no AWS credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use a profile."
+    except exceptions.ClientError as error:
+        code = error.response["Error"]["Code"]
+        if code == "NoSuchBucket":
+            cause = f"The bucket {bucket} does not exist."
+        elif code in _BAD_CREDENTIALS:
+            cause = f"The credentials were not accepted ({code})."
+        else:
+            cause = "Access is denied." if code in ("AccessDenied", "403") else f"The server answered {code}."
+    except exceptions.ConnectionError:
+        cause = "The server does not answer. Check AWS_ENDPOINT_URL and the network."
+    except exceptions.BotoCoreError as error:
+        cause = f"{error}"
+    else:
+        return
+    raise SubaspectError(f"Cannot {step} {folder}. {cause}")
