@@ -20,8 +20,6 @@ MAX_TOKENS = 512
 class ParaphraserTask(Seq2SeqTask):
     """The denoiser's network, trained to turn an oracle sentence into the reference sentence that it matches."""
 
-    needs = ("matches",)
-
     def __init__(self, settings: Seq2SeqSettings) -> None:
         super().__init__(settings.model_copy(update={"joined": 0.0}))  # It is only ever given one sentence.
 
