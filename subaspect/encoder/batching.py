@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 
-def batches(lengths: Sequence[int], budget: int, pad: bool) -> Iterator[list[int]]:
+def batches(lengths: Sequence[int], budget: int, mixed: bool) -> Iterator[list[int]]:
     """Group indices, longest first, so that no padded batch of several sentences exceeds `budget` tokens.
 
-    Without `pad` a batch holds one length only, so a sentence's result does not depend on its neighbours.
+    Unless `mixed`, a batch holds one length only. Padding would make int8 results depend on a sentence's neighbours.
     """
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
         width = lengths[batch[0] if batch else index]
-        if batch and (width * (len(batch) + 1) > budget or (not pad and lengths[index] != width)):
+        if batch and (width * (len(batch) + 1) > budget or (not mixed and lengths[index] != width)):
             yield batch
             batch = []
         batch.append(index)

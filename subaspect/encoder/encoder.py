@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, groupby, islice
 
 import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from subaspect import devices
-from subaspect.encoder import pretrained
+from subaspect.encoder import packed, pretrained
 from subaspect.encoder.batching import batches
 from subaspect.encoder.recall import References
 from subaspect.encoder.settings import EncoderSettings
@@ -21,8 +21,8 @@ _DOCUMENTS_AT_ONCE = {"cpu": 128, "cuda": 64}
 _TOKEN_BUDGET = {"cpu": 512, "cuda": 32768}
 
 Sentences = Sequence[str]
-_Pass = tuple[list[int], torch.Tensor, torch.Tensor, torch.Tensor]
-"""A batch's indices, its mask, the layer for BERTScore and the last layer."""
+_Pass = tuple[list[int], torch.Tensor, list[torch.Tensor]]
+"""A batch's indices, its mask, and the layers that were asked for."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Encoder:
         self.tokenizer, model = pretrained.load(settings, torch.float16 if self.precision == "fp16" else torch.float32)
         self.model = model.to(self.device)
         self.max_tokens = min(MAX_TOKENS, self.tokenizer.model_max_length, model.config.max_position_embeddings)
-        self.threads = 1
+        self.threads, self.pack = 1, False
         if self.precision == "int8":
             from subaspect.encoder import int8
 
@@ -61,6 +61,7 @@ class Encoder:
                 int8.quantize(self.model, lambda: self.vectors([int8.CALIBRATION]))
         if self.device == "cpu":
             self.threads = threads or torch.get_num_threads()
+            self.pack = model.config.model_type in packed.MODEL_TYPES
 
     def vectors(self, documents: Sequence[Sentences]) -> list[np.ndarray]:
         """Each document's sentence vectors: the mean of the last layer's tokens, special ones included."""
@@ -111,7 +112,8 @@ class Encoder:
         owners = torch.repeat_interleave(torch.tensor(source.counts)).to(self.device)
         vectors = torch.empty(len(owners), self.model.config.hidden_size, device=self.device)
         recall = torch.empty(len(owners), max(reference.counts), device=self.device)
-        for batch, mask, scored, last in self._forward(source.ids):
+        layers = self.settings.layer, self.model.config.num_hidden_layers
+        for batch, mask, (scored, last) in self._forward(source.ids, layers):
             rows = self._to_device(torch.tensor(batch))
             vectors[rows] = (last.float() * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
             if references:
@@ -122,7 +124,7 @@ class Encoder:
 
     def _references(self, reference: _Tokenized) -> References:
         tokens = {}
-        for batch, _, scored, _ in self._forward(reference.ids):
+        for batch, _, [scored] in self._forward(reference.ids, [self.settings.layer]):
             for index, vectors in zip(batch, scored, strict=True):
                 special = reference.special[index]
                 first = special.index(0) if 0 in special else 0
@@ -130,24 +132,29 @@ class Encoder:
         in_order = (tokens[index] for index in range(len(tokens)))
         return References([list(islice(in_order, count)) for count in reference.counts])
 
-    def _forward(self, ids: list[list[int]]) -> Iterator[_Pass]:
-        def forward(batch: list[int]) -> _Pass:
+    def _forward(self, ids: list[list[int]], layers: Sequence[int]) -> Iterator[_Pass]:
+        def padded(batch: list[int]) -> list[_Pass]:
             rows = [torch.tensor(ids[index]) for index in batch]
-            padded = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id)
-            mask = self._to_device(torch.arange(padded.shape[1]) < torch.tensor([[len(row)] for row in rows]))
+            tokens = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id)
+            mask = self._to_device(torch.arange(tokens.shape[1]) < torch.tensor([[len(row)] for row in rows]))
             output = self.model(
-                input_ids=self._to_device(padded), attention_mask=mask if self.pad else None, output_hidden_states=True
+                input_ids=self._to_device(tokens), attention_mask=mask if self.pad else None, output_hidden_states=True
             )
-            return batch, mask, output.hidden_states[self.settings.layer], output.last_hidden_state
+            states = [*output.hidden_states[:-1], output.last_hidden_state]
+            return [(batch, mask, [states[layer] for layer in layers])]
 
-        ordered = batches([len(sentence) for sentence in ids], self.budget, self.pad)
-        if self.threads == 1:
-            yield from map(forward, ordered)
-            return
+        def end_to_end(batch: list[int]) -> list[_Pass]:
+            groups = [list(group) for _, group in groupby(batch, lambda index: len(ids[index]))]
+            tokens = [torch.tensor([ids[index] for index in group]) for group in groups]
+            masks = [torch.ones(group.shape, dtype=torch.bool) for group in tokens]
+            return list(zip(groups, masks, packed.hidden_states(self.model, tokens, layers), strict=True))
+
+        forward = end_to_end if self.pack else padded
+        ordered = batches([len(sentence) for sentence in ids], self.budget, mixed=self.pad or self.pack)
         # A batch for each core scales better than all cores on one batch, and gives the same result on any number.
         with ThreadPoolExecutor(self.threads) as cores:
-            while some := list(islice(ordered, 16 * self.threads)):
-                yield from cores.map(forward, some)
+            for passes in map(forward, ordered) if self.threads == 1 else cores.map(forward, ordered):
+                yield from passes
 
     def _to_device(self, tensor: torch.Tensor) -> torch.Tensor:
         return tensor.to(self.device, non_blocking=True)

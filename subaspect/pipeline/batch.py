@@ -17,8 +17,8 @@ from subaspect.pipeline.job import Job
 from subaspect.pipeline.lease import lease
 from subaspect.pipeline.output import Layout, Output
 from subaspect.pipeline.settings import Workers
-from subaspect.pipeline.shards import Row, join, json_lines, to_rows
-from subaspect.pipeline.stages.read import documents_table, read_input
+from subaspect.pipeline.shards import Row, join, json_lines
+from subaspect.pipeline.stages.read import document_rows, read_input
 from subaspect.pipeline.work import Stage
 from subaspect.storage import Location
 
@@ -83,8 +83,8 @@ class Batch:
 
         # A small input is read whole, so that a fault in it shows before any model loads.
         read, size = list(islice(usable(), self.limit)), self.settings.shard_rows
-        tables = [documents_table(read[start : start + size]) for start in range(0, len(read), size)]
-        batches = list(map(to_rows, tables))
+        shards = [document_rows(read[start : start + size]) for start in range(0, len(read), size)]
+        batches = [rows for rows, _ in shards]
         for stage, workers in self.stages if read else ():
             stage.device = workers.device
             stage.setup()
@@ -92,7 +92,7 @@ class Batch:
                 added, failed = stage.apply(rows)
                 batches[number] = join(rows, added)
                 rejected += [(stage.name, row) for row in failed]
-        return batches, [table.schema for table in tables]
+        return batches, [schema for _, schema in shards]
 
 
 def _keep_rejected(rejected: list[tuple[str, Rejected]], file: Location) -> None:

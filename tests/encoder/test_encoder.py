@@ -78,7 +78,7 @@ def test_int8_does_not_saturate_on_the_largest_inputs_and_weights(tokens):
 def test_padded_batches_give_the_same_result(tiny, monkeypatch):
     """CUDA pads its batches. Here the same code runs on the CPU."""
     expected = tiny.encode(DOCUMENTS, REFERENCES)
-    tiny.pad, tiny.budget = True, 4096
+    tiny.pack, tiny.pad, tiny.budget = False, True, 4096
     monkeypatch.setitem(module._DOCUMENTS_AT_ONCE, "cpu", 4)
     for one, other in zip(expected, tiny.encode(DOCUMENTS, REFERENCES), strict=True):
         np.testing.assert_allclose(other.vectors, one.vectors, atol=1e-5)
@@ -94,7 +94,7 @@ def test_batches_shrink_after_running_out_of_memory(tiny):
             raise torch.OutOfMemoryError
 
     tiny.model.register_forward_pre_hook(limited, with_kwargs=True)
-    tiny.pad, tiny.budget = True, 8192
+    tiny.pack, tiny.pad, tiny.budget = False, True, 8192
     np.testing.assert_allclose(np.concatenate(tiny.vectors(DOCUMENTS)), np.concatenate(expected), atol=1e-5)
     assert tiny.budget == 1024
     most = 0
@@ -123,9 +123,10 @@ def test_other_architectures(family, tiny_encoder, tmp_path):
     shape = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 514}
     config = getattr(transformers, f"{family}Config")(vocab_size=len(tokenizer), **shape)
     getattr(transformers, f"{family}Model")(config).save_pretrained(tmp_path)
-    settings = (EncoderSettings(model=str(tmp_path), layer=1, precision=precision) for precision in ("fp32", "auto"))
-    one, other = (Encoder(each).vectors(DOCUMENTS[:1])[0] for each in settings)
-    np.testing.assert_allclose(other, one, atol=0.02)
+    model = transformers.AutoModel.from_pretrained(tmp_path).requires_grad_(False)
+    expected = [model(torch.tensor([tokenizer.encode(s)])).last_hidden_state[0].mean(0) for s in DOCUMENTS[0]]
+    found = Encoder(EncoderSettings(model=str(tmp_path), layer=1)).vectors(DOCUMENTS[:1])[0]
+    np.testing.assert_allclose(found, torch.stack(expected), atol=0.02)
 
 
 def test_a_bad_model_or_layer_is_named(tiny_encoder, tmp_path):

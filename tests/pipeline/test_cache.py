@@ -99,8 +99,8 @@ def test_rejected_rows_are_kept_and_their_neighbours_go_on(count, corpus, tmp_pa
 
 
 def test_too_many_rejected_rows_fail_the_job(count, corpus, write_rows):
-    write_rows(corpus / "c.jsonl", [{"article": "", "highlights": "None."}] * 5)
-    with pytest.raises(SubaspectError, match="5 of 25 rows were rejected"):
+    write_rows(corpus / "c.jsonl", [{"article": "", "highlights": "None."}] * 9)
+    with pytest.raises(SubaspectError, match="9 of 29 rows were rejected"):
         count()
 
 

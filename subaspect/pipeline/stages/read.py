@@ -16,7 +16,7 @@ from subaspect.corpus.settings import CorpusSettings
 from subaspect.errors import SubaspectError
 from subaspect.hashing import digest
 from subaspect.pipeline.job import Job
-from subaspect.pipeline.shards import KEPT, SPANS, TEXT, Part, Shard, any_column, read_table, to_table, write_table
+from subaspect.pipeline.shards import KEPT, SPANS, TEXT, Part, Row, Shard, any_column, read_table, to_table, write_table
 from subaspect.pipeline.store import Mark, Store
 from subaspect.pipeline.work import Attempts, Item, Work
 from subaspect.storage import Location
@@ -61,7 +61,7 @@ class Read(Work):
         sizes, shards = {}, []
         for number, (split, rows) in enumerate(self._shards(item, rejected)):
             file = store.file(self.name, f"{key}-{number}.parquet")
-            sizes[file.name] = write_table(file, documents_table(rows))
+            sizes[file.name] = write_table(file, to_table(*document_rows(rows)))
             # Later stages are keyed by content, so a file that is touched, moved or added to keeps its work.
             content = digest([(document.id, document.sentences, document.reference) for _, document in rows])
             shards.append({"split": split, "file": file.name, "key": content, "rows": len(rows)})
@@ -96,12 +96,15 @@ class Read(Work):
         return reader.read(file, self.settings, self.references, root)
 
 
-def documents_table(rows: Sequence[tuple[str, Document]]) -> pa.Table:
-    """Documents, each given with its file, and the columns that they carry along."""
-    table = to_table([{"file": file, **vars(document)} for file, document in rows], SCHEMA)
-    for name in dict.fromkeys(name for _, document in rows for name in document.extra):
-        table = table.append_column(KEPT + name, any_column([document.extra.get(name) for _, document in rows]))
-    return table
+def document_rows(documents: Sequence[tuple[str, Document]]) -> tuple[list[Row], pa.Schema]:
+    """A shard's rows and schema, from documents that each come with their file's name."""
+    names = dict.fromkeys(name for _, document in documents for name in document.extra)
+    kept = {KEPT + name: any_column([document.extra.get(name) for _, document in documents]) for name in names}
+    rows = [
+        {"file": file, **vars(document)} | {name: column[number].as_py() for name, column in kept.items()}
+        for number, (file, document) in enumerate(documents)
+    ]
+    return rows, pa.schema([*SCHEMA, *((name, column.type) for name, column in kept.items())])
 
 
 class CheckIds(Work):
