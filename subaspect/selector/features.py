@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from subaspect.selector.lexicon import Lexicon
-from subaspect.selector.tokens import Grams, Tokens, hashes
+from subaspect.selector.tokens import Grams, Tokens, checksum
 
 MARKS = 1024
 """Runs of punctuation are hashed to this many vectors."""
+TABLES = ("token_features", "token_order", "sentence_features", "sentence_order")
 _LONG = 1500
 """Counts in a document of more tokens are scaled to this length, so that a book's resemble an article's."""
 _FAR = 80
@@ -26,8 +27,8 @@ class Features:
         token_columns, token_order_columns = self._token_columns(lexicon)
         sentence_columns, sentence_order_columns = self._sentence_columns()
         self.arrays = {
-            "word": lexicon.ids(tokens).astype(np.int32),
-            "mark": (hashes(tokens.marks) % MARKS).astype(np.int16)[tokens.mark],
+            "word": lexicon.ids(tokens),
+            "mark": np.array([checksum(mark) % MARKS for mark in tokens.marks], np.int16)[tokens.mark],
             "sentence": tokens.sentence.astype(np.int32),
             "unigram": self.unigrams.type.astype(np.int32),
             "bigram": self.bigrams.type.astype(np.int32),
@@ -41,7 +42,6 @@ class Features:
     def _token_columns(self, lexicon: Lexicon) -> tuple[list[np.ndarray], list[np.ndarray]]:
         tokens, sentence = self.tokens, self.tokens.sentence
         place = np.arange(len(sentence)) - tokens.starts[sentence]
-        spelling = np.array([(min(len(word), 12) / 6 - 1, word[0].isdigit()) for word in tokens.words])[tokens.word]
         marks = np.array([(mark.count('"'), mark.count("(") - mark.count(")")) for mark in tokens.marks])[tokens.mark]
         opened = marks.cumsum(axis=0)
         opened -= (opened - marks)[tokens.starts][sentence]
@@ -50,21 +50,22 @@ class Features:
             3 * self.rarity - 1,
             3 * lexicon.rarity(self.bigrams, 2)[self.bigrams.type] - 1,
             np.log1p(300 * frequency * self.rarity),
-            np.log1p(place.clip(max=60)) - 2,
-            (tokens.lengths[sentence] - place).clip(max=30) / 15 - 1,
+            np.log1p(np.minimum(place, 60)) - 2,
+            np.minimum(tokens.lengths[sentence] - place, 30) / 15 - 1,
             self.unigrams.repeat > 0,
-            *spelling.T,
+            (np.minimum(np.fromiter(map(len, tokens.words), np.intp), 12) / 6 - 1)[tokens.word],
+            np.strings.isdigit(np.array(tokens.words, "U1"))[tokens.word],
             opened[:, 0] % 2,
             opened[:, 1] > 0,
         ]
         order_columns = []
         for grams in (self.unigrams, self.bigrams, tokens.grams(3)):
             others = ((grams.counts - 1) * (grams.hashes != 0) * self._scale)[grams.type]
-            columns += [np.log1p(others), others.clip(max=1)]
+            columns += [np.log1p(others), np.minimum(others, 1)]
             first = sentence[grams.order[grams.counts.cumsum() - grams.counts]][grams.type]
             order_columns += [first < sentence, 2 / (1 + first)]
         in_lead = np.bincount(self.unigrams.type, sentence < 4)[self.unigrams.type]
-        return columns, [*order_columns, np.log1p(in_lead.clip(max=10)), *_nearness(self.unigrams, sentence)]
+        return columns, [*order_columns, np.log1p(np.minimum(in_lead, 10)), *_nearness(self.unigrams, sentence)]
 
     def _sentence_columns(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
         tokens, words, sentence = self.tokens, self.unigrams, self.tokens.sentence
@@ -77,13 +78,13 @@ class Features:
             """Each sentence's cosine to the sum of the other sentences, weighted."""
             target = np.bincount(words.type, unit * weights[sentence])
             dots = np.bincount(sentence, unit * target[words.type]) - weights
-            return dots.clip(0) / (np.linalg.norm(target) + 1e-6)
+            return np.maximum(dots, 0) / (np.linalg.norm(target) + 1e-6)
 
         place = np.arange(count)
         centrality = similarity(np.ones(count))
         columns = [
-            2 * np.log1p(tokens.lengths.clip(max=100)) - 6,
-            tokens.lengths.clip(max=100) / 20 - 1,
+            2 * np.log1p(np.minimum(tokens.lengths, 100)) - 6,
+            np.minimum(tokens.lengths, 100) / 20 - 1,
             8 * centrality - 1,
             2 * centrality / (centrality.max() + 1e-6) - 1,
             8 * similarity(centrality**2) - 1,
@@ -92,9 +93,9 @@ class Features:
         ]
         order_columns = [
             *(place == early for early in range(4)),
-            np.log1p(place.clip(max=_FAR)) - 2,
+            np.log1p(np.minimum(place, _FAR)) - 2,
             2 * place / count - 1,
-            np.log1p(tokens.starts.clip(max=_LONG) / 25) - 2,
+            np.log1p(np.minimum(tokens.starts, _LONG) / 25) - 2,
             1 / (count - place),
             6 * similarity(1.0 * (place == 0)),
             6 * similarity(1.0 * (place < 4)),
@@ -112,5 +113,4 @@ def _nearness(grams: Grams, sentence: np.ndarray) -> np.ndarray:
 
 
 def _table(columns: list[np.ndarray]) -> np.ndarray:
-    """Half precision, since training keeps the features of the whole corpus in memory."""
-    return np.ascontiguousarray(np.array(columns, dtype=np.float32).T, dtype=np.float16)
+    return np.array(columns, dtype=np.float32).T

@@ -1,15 +1,16 @@
-"""Lines that belong to the page and not to the story: bylines, captions, links and fragments.
+"""Lines that belong to the page and not to the story: bylines, captions, links, boilerplate and fragments.
 
 They repeat the story's key words in few others, so expected overlap alone would welcome them.
 """
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
-from subaspect.selector.tokens import END, normalize
+from subaspect.selector.tokens import END, Grams, Tokens
 
+_FURNITURE = 3.0
+_CUT_QUOTATION = 0.03
 _FEWEST_WORDS = 5
 # Patterns see lower case, and allow for a space on either side of a mark.
 _OPENING = re.compile(
@@ -19,7 +20,7 @@ _OPENING = re.compile(
         | (?:follow|like)\ (?:us\b|@|.{1,40}\ on\ (?:twitter|facebook|instagram))
         | (?:copyright|\(\ ?c\ ?\))\ \d | last\ updated | sign\ up\ (?:for|to)\ our | subscribe\ to
         | share\ this | advertisement\W*$ | media\ playback
-        | by\ (?:[^\s,]+\ ){1,6}?(?:,\ )?(?:for\ )?(?:cnn|bbc|reuters|mail\ ?online|daily\ ?mail|associated\ press)\b
+        | by\ .{1,80}\b(?:cnn|bbc|reuters|mail\ ?online|daily\ ?mail|associated\ press)(?:\ \w+){0,2}\W*$
         | by\ [^\s,]+\ [^\s,]+(?:\ and\ [^\s,]+\ [^\s,]+)?\ ?,[^,]{0,40}\b(?:correspondent|reporter|editor|writer)\W*$
     )""",
     re.VERBOSE,
@@ -33,11 +34,22 @@ _ANYWHERE = re.compile(
 _STOP = re.compile(r"""[.!?]["')\]\s]*$""")
 
 
-def furniture(sentences: Sequence[str], lengths: np.ndarray) -> np.ndarray:
-    """A flag for each sentence, given its length in words."""
-    lines = [" ".join(line.split()) for line in normalize(sentences).split(END)[:-1]]
+def penalties(tokens: Tokens, bigrams: Grams) -> np.ndarray:
+    """What each sentence takes off a set's expected ROUGE. Furniture is chosen only if a count or a code demands it."""
+    lines = [" ".join(line.split()) for line in tokens.text.split(END)[:-1]]
     flags = np.array([bool(_OPENING.match(line) or _ANYWHERE.search(line)) for line in lines])
     stopped = np.array([bool(_STOP.search(line[-12:])) for line in lines])
     if stopped.mean() > 0.7:  # Among punctuated sentences, a line without a stop is a heading or a label.
         flags |= ~stopped
-    return flags | (lengths < _FEWEST_WORDS)
+    flags |= (tokens.lengths < _FEWEST_WORDS) | _from_a_template(lines, tokens, bigrams)
+    cut_quotation = np.array([line.count('"') % 2 for line in lines])
+    return _FURNITURE * flags + _CUT_QUOTATION * cut_quotation
+
+
+def _from_a_template(lines: list[str], tokens: Tokens, bigrams: Grams) -> np.ndarray:
+    """Sentences built largely of bigrams that many other sentences have. Copies of one sentence count once."""
+    distinct = np.zeros(len(lines), bool)
+    distinct[list({line: index for index, line in enumerate(lines)}.values())] = True
+    holders = np.bincount(bigrams.type, distinct[tokens.sentence] & (bigrams.repeat == 0)) * (bigrams.hashes != 0)
+    stock = holders >= max(8, 0.03 * distinct.sum())
+    return np.bincount(tokens.sentence, stock[bigrams.type]) > 0.4 * tokens.lengths

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Lexicon:
 
     def ids(self, tokens: Tokens) -> np.ndarray:
         """Each token's row in the table of word vectors."""
-        return np.array([self._ids.get(word, UNKNOWN) for word in tokens.words])[tokens.word]
+        return np.fromiter(map(self._ids.get, tokens.words, repeat(UNKNOWN)), np.int32)[tokens.word]
 
     def rarity(self, grams: Grams, size: int) -> np.ndarray:
         """For each distinct word or bigram: 0 if every document has it, up to 1 if none does."""

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from subaspect.selector.settings import SetSettings
 
@@ -41,8 +40,10 @@ class Layers:
 
     def total(self, x: Array, groups: Array) -> Array:
         """The sum of each group's rows."""
-        size = len(groups)
-        return csc_array((np.ones(size, x.dtype), groups, np.arange(size + 1)), (groups.max() + 1, size)) @ x
+        width = x.shape[1]
+        sums = np.zeros((groups.max() + 1) * width, x.dtype)
+        np.add.at(sums, (groups[:, None] * width + np.arange(width)).ravel(), x.ravel())  # Fast in one dimension only.
+        return sums.reshape(-1, width)
 
     def join(self, *parts: Array) -> Array:
         return np.concatenate(parts, axis=1)
@@ -98,9 +99,10 @@ def predict(layers: Layers, settings: SetSettings, batch: Mapping[str, Array]) -
 
 def join_documents(documents: Sequence[Mapping[str, np.ndarray]], blind: Sequence[bool]) -> dict[str, np.ndarray]:
     """Make one batch of documents' arrays, hiding the order of sentences in those that are `blind`."""
-    batch = {name: np.concatenate([arrays[name] for arrays in documents]) for name in documents[0]}
-    for name, array in batch.items():
-        batch[name] = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
+    batch = {
+        name: np.concatenate([arrays[name] for arrays in documents], dtype="f4" if first.dtype.kind == "f" else "i8")
+        for name, first in documents[0].items()
+    }
     sizes = [len(arrays["word"]) for arrays in documents]
     for name in ("sentence", "unigram", "bigram"):
         counts = np.array([arrays[name].max() + 1 for arrays in documents])

@@ -25,17 +25,16 @@ class ExpectedOverlap:
         """`stretch` aims at a reference that many times as long, in which each n-gram has that many chances."""
         unigrams, bigrams = features.unigrams, features.bigrams
         split = len(unigrams.hashes)
-        odds = np.zeros((split + len(bigrams.hashes), USES + 1))
-        odds[:split, :USES] = prediction.unigrams
-        odds[split:, :1] = prediction.bigrams
-        odds[np.append(unigrams.hashes, bigrams.hashes) == 0] = 0
-        worth = np.minimum.accumulate(1 - (1 + odds) ** -stretch, axis=1)
-        worth[split:] *= bigram_weight
+        # Row: n-gram. Column: how often the summary has used it already. The zeros beyond USES spare a bounds check.
+        worth = np.zeros((split + len(bigrams.hashes), 2 * USES + 1), np.float32)
+        worth[:split, :USES] = np.minimum.accumulate(1 - (1 + prediction.unigrams) ** -stretch, axis=1)
+        worth[split:, :1] = bigram_weight * (1 - (1 + prediction.bigrams) ** -stretch)
+        worth[np.append(unigrams.hashes, bigrams.hashes) == 0] = 0
         self._worth = worth.ravel()
+        self._worth_so_far = (worth @ np.tri(2 * USES + 1, k=-1, dtype=np.float32).T).ravel()
+        self._offsets = np.arange(0, worth.size, 2 * USES + 1)
         self._row = np.stack([unigrams.type, split + bigrams.type], axis=1).ravel()
-        self._repeat = np.stack([unigrams.repeat, bigrams.repeat], axis=1).ravel()
-        self._before = (worth.cumsum(axis=1) - worth).ravel()
-        self._offsets = np.arange(len(worth)) * (USES + 1)
+        self._repeat = np.minimum(np.stack([unigrams.repeat, bigrams.repeat], axis=1).ravel(), USES)
         self._sentence = features.tokens.sentence.repeat(2)
         self._starts = 2 * features.tokens.starts
         self._lengths = features.tokens.lengths
@@ -44,11 +43,11 @@ class ExpectedOverlap:
 
     def __call__(self, chosen: np.ndarray) -> np.ndarray:
         sets, types = len(chosen), len(self._offsets)
-        owners, entries = np.nonzero(chosen.take(self._sentence, axis=1))
+        owners, entries = np.divmod(np.flatnonzero(chosen.take(self._sentence, axis=1)), len(self._sentence))
         uses = np.bincount(owners * types + self._row[entries], minlength=sets * types).reshape(sets, types)
-        matches = self._before.take(self._offsets + np.minimum(uses, USES)).sum(axis=1)
-        use = np.minimum(uses.take(self._row, axis=1) + self._repeat, USES)
-        gains = np.add.reduceat(self._worth.take(self._row * (USES + 1) + use), self._starts, axis=1)
+        cells = self._offsets + np.minimum(uses, USES)
+        matches = self._worth_so_far.take(cells).sum(axis=1)
+        gains = np.add.reduceat(self._worth.take(cells.take(self._row, axis=1) + self._repeat), self._starts, axis=1)
         lengths = (chosen @ self._lengths)[:, None] + self._lengths
         penalties = (chosen @ self._penalties)[:, None] + self._penalties
         return 2 * (matches[:, None] + gains) / (lengths + self._reference_length) - penalties

@@ -14,8 +14,8 @@ from subaspect.selector.constraints import Plans, misses
 Objective = Callable[[np.ndarray], np.ndarray]
 """Given sets as rows of flags, the value of each set with each further sentence added."""
 
-_BEAM = 8
-_PAST_PEAK = 2
+_BEAM = 4
+_BEAM_UNDER_A_CODE = 8
 _LONGER = 64
 """Where the length is free, a summary may grow by this many sentences in order to reach its code."""
 
@@ -37,23 +37,28 @@ def search(
 
     `subsets` gives the three subsets for a summary's length. A sentence of infinite `words` is never chosen.
     """
-    limit = words[np.isfinite(words)].sum()
+    limit = int(words[np.isfinite(words)].sum())
     limit = min(budget or limit, limit)
     most = int((np.sort(words).cumsum() <= limit).sum())
     if not most:
         raise SubaspectError(f"No sentence fits in {budget} words: the shortest has {words.min():.0f}.")
+    lengths = words.clip(max=limit)
 
     def fitting(chosen: np.ndarray) -> np.ndarray:
-        return words <= limit - (chosen @ words.clip(max=limit))[:, None]
+        return words <= limit - (chosen @ lengths)[:, None]
 
-    # First without the code, which is often the answer, and bounds what each length can be worth.
-    growth = _grow(objective, len(words), fitting)
-    if count:
-        sizes = [min(count, most)]
-        free = list(islice(growth, sizes[0]))
-    else:
-        free = _until_past_peak(islice(growth, most if budget else max(1, most - 1)))  # The whole text is no summary.
-        sizes = list(range(1, min(most, len(free) + _LONGER) + 1))
+    def without_code(aim: float | None) -> list[_Found]:
+        growth = _grow(objective, lengths, fitting, _BEAM, aim, limit)
+        if count:
+            return list(islice(growth, min(count, most)))
+        return _until_past_peak(islice(growth, most if budget else max(1, most - 1)))  # The whole text is no summary.
+
+    # The best set regardless of the code is often the answer, and bounds what each length can be worth.
+    aim, free = None, without_code(None)
+    if budget and not count:
+        aim = max(free).value
+        free = max(free, without_code(aim), key=max)
+    sizes = [min(count, most)] if count else list(range(1, min(most, len(free) + _LONGER) + 1))
     bounds = {size: free[size - 1].value if size <= len(free) else -math.inf for size in sizes}
 
     best: tuple[float, float, list[int]] = (math.inf, math.inf, [])
@@ -68,35 +73,48 @@ def search(
             if (missed, -bounds[size]) >= best[:2]:
                 continue
             plans.keep_those_near(found.indices)
-            *_, found = islice(_grow(objective, len(words), plans.allowed), size)
+            *_, found = islice(_grow(objective, lengths, plans.allowed, _BEAM_UNDER_A_CODE, aim, limit), size)
         best = min(best, (missed, -found.value, found.indices))
     return best[2]
 
 
-def _grow(objective: Objective, sentences: int, allowed: Callable[[np.ndarray], np.ndarray]) -> Iterator[_Found]:
-    """The best set found of one sentence, of two, and so on until none can be added."""
-    chosen = np.zeros((1, sentences), bool)
-    for size in range(1, sentences + 1):
+def _grow(
+    objective: Objective,
+    words: np.ndarray,
+    allowed: Callable[[np.ndarray], np.ndarray],
+    width: int,
+    aim: float | None,
+    budget: float,
+) -> Iterator[_Found]:
+    """The best set found of one sentence, of two, and so on until none can be added.
+
+    Ranking by value favours long sentences, which use a budget up. Given a value to beat, `aim`, sets are ranked by
+    their shortfall from it times F1's denominator, which charges each word its due (Dinkelbach's method).
+    """
+    chosen = np.zeros((1, len(words)), bool)
+    for size in range(1, len(words) + 1):
         rows, added = np.nonzero(allowed(chosen) & ~chosen)
         if not len(rows):
             return
         values = objective(chosen)[rows, added]
-        width = max(1, min(_BEAM, 16 * _BEAM // size))  # A long summary can afford only a narrow beam.
+        promise = values if aim is None else (values - aim) * ((chosen @ words)[rows] + words[added] + budget)
+        best = values.argmax()
+        yield _Found(float(values[best]), sorted([*np.flatnonzero(chosen[rows[best]]).tolist(), int(added[best])]))
+
         beam: dict[bytes, np.ndarray] = {}
-        for at in np.argsort(-values, kind="stable"):
+        for at in np.argsort(-promise, kind="stable"):
             flags = chosen[rows[at]].copy()
             flags[added[at]] = True
             beam.setdefault(flags.tobytes(), flags)
-            if len(beam) == width:
+            if len(beam) >= width * min(1, 16 / size):  # A long summary can afford only a narrow beam.
                 break
         chosen = np.array(list(beam.values()))
-        yield _Found(float(values.max()), np.flatnonzero(chosen[0]).tolist())
 
 
 def _until_past_peak(growth: Iterator[_Found]) -> list[_Found]:
     found: list[_Found] = []
     for step in growth:
         found.append(step)
-        if max(found) not in found[-_PAST_PEAK:]:
+        if len(found) > 1 and step.value < found[-2].value:
             break
     return found

@@ -1,5 +1,6 @@
 """A trained set selector, in NumPy alone."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,12 +8,16 @@ import numpy as np
 from subaspect.encoder.settings import EncoderSettings
 from subaspect.modelfile import ModelFile
 from subaspect.selector.features import Features
-from subaspect.selector.furniture import furniture
+from subaspect.selector.furniture import penalties
 from subaspect.selector.lexicon import Lexicon
 from subaspect.selector.network import Layers, join_documents, predict
 from subaspect.selector.overlap import ExpectedOverlap
 from subaspect.selector.search import Objective
 from subaspect.selector.settings import SetSettings
+
+_TERMS = 96
+_WORDS_IN_A_SENTENCE = 16
+"""So many words of reference go with each sentence that is asked for."""
 
 
 class SetModel:
@@ -37,19 +42,30 @@ class SetReading:
         self._features = features = Features(sentences, model.lexicon)
         inputs = features.arrays if vectors is None else features.arrays | {"vectors": vectors}
         self._prediction = predict(model.layers, model.settings, join_documents([inputs], [blind]))
-        self._length = model.usual_length * float(np.exp(self._prediction.log_length[0]))
-        self._furniture = furniture(sentences, features.tokens.lengths)
-        self._bigram_weight = model.settings.bigram_weight
+        self._length = model.settings.length_scale * model.usual_length * math.exp(self._prediction.log_length[0])
+        self._penalties = penalties(features.tokens, features.bigrams)
+        self._model = model
         self.vectors = _lexical_vectors(features, model.layers.weights["words"]) if vectors is None else vectors
 
     def objective(self, code: str, count: int | None, budget: int | None) -> Objective:
         """The code only narrows the sets that are searched. The length asked for sets the reference's."""
-        stretch = count / 3 if count else budget / self._length if budget else 1
-        return ExpectedOverlap(
-            self._features, self._prediction, self._length, stretch, self._bigram_weight, 1.0 * self._furniture
-        )
+        tokens = len(self._features.rarity)
+        if budget:
+            stretch = min(budget, 2 * tokens) / self._length
+        elif count:
+            stretch = min(count, tokens) * _WORDS_IN_A_SENTENCE / self._model.usual_length
+        else:
+            stretch = 1
+        weight = self._model.settings.bigram_weight
+        return ExpectedOverlap(self._features, self._prediction, self._length, stretch, weight, self._penalties)
 
 
 def _lexical_vectors(features: Features, words: np.ndarray) -> np.ndarray:
-    tokens = features.tokens
-    return np.add.reduceat(words[features.arrays["word"]], tokens.starts) / (tokens.lengths[:, None] + 1)
+    """Half for meaning, the mean of the words' vectors; half for names and rare words, hashed tf-idf."""
+    tokens, weights = features.tokens, features.rarity.astype(np.float32) + 0.1
+    meaning = np.add.reduceat(words[features.arrays["word"]] * weights[:, None], tokens.starts)
+    hashes = features.unigrams.hashes.astype(np.int64)[features.unigrams.type]
+    signs = 1 - 2 * (hashes >> 16 & 1)
+    terms = np.bincount(tokens.sentence * _TERMS + hashes % _TERMS, weights * signs, len(meaning) * _TERMS)
+    halves = meaning, terms.reshape(-1, _TERMS)
+    return np.hstack([half / (np.linalg.norm(half, axis=1, keepdims=True) + 1e-6) for half in halves])

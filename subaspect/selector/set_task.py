@@ -11,7 +11,7 @@ from torch.nn import functional
 from subaspect.encoder.settings import EncoderSettings
 from subaspect.errors import SubaspectError
 from subaspect.modelfile import ModelFile
-from subaspect.selector.features import MARKS, Features
+from subaspect.selector.features import MARKS, TABLES, Features
 from subaspect.selector.lexicon import UNKNOWN, Lexicon
 from subaspect.selector.network import USES, Layers, join_documents, predict
 from subaspect.selector.settings import SetSettings
@@ -58,7 +58,9 @@ class SetTask(Task[Example]):
         length = _length(reference) / self.usual_length
         # F1 divides by the reference's length, so a match with a short reference is worth more.
         weight = 2 / (1 + length)
-        example = features.arrays | {"length": np.array([[math.log(length), weight]], np.float32)}
+        # Half precision, since the examples of the whole corpus are kept in memory.
+        example = features.arrays | {name: features.arrays[name].astype(np.float16, order="C") for name in TABLES}
+        example["length"] = np.array([[math.log(length), weight]], np.float32)
         for size, (name, grams) in enumerate([("unigram", features.unigrams), ("bigram", features.bigrams)], 1):
             columns = [grams.counts_in(reference.grams(size)), grams.counts, weight * (grams.hashes != 0)]
             example[f"{name}_labels"] = np.stack(columns, axis=1).clip(max=USES).astype(np.float16)
@@ -93,7 +95,7 @@ def _length(reference: Tokens) -> int:
     return max(1, int(reference.lengths.sum()))
 
 
-class _TorchLayers(Layers):
+class TorchLayers(Layers):
     def __init__(self, weights: nn.ParameterDict) -> None:
         self.weights = weights
 
@@ -129,7 +131,7 @@ class _Network(nn.Module):
         if self.training:
             dropped = torch.rand(len(batch["word"]), device=batch["word"].device) < self.settings.word_dropout
             batch["word"] = batch["word"].masked_fill(dropped, UNKNOWN)
-        prediction = predict(_TorchLayers(self.weights), self.settings, batch)
+        prediction = predict(TorchLayers(self.weights), self.settings, batch)
         log_length, weight = batch["length"].T
         loss = (
             _cross_entropy(prediction.unigrams, batch["unigram_labels"])

@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from Stemmer import Stemmer
@@ -36,12 +37,14 @@ class Grams:
 
     @classmethod
     def of(cls, hashes: np.ndarray, sentence: np.ndarray) -> "Grams":
-        distinct, types, counts = np.unique(hashes, return_inverse=True, return_counts=True)
-        order = np.argsort(types, kind="stable")
-        runs = (types * len(hashes) + sentence)[order]
-        repeat = np.empty_like(order)
-        repeat[order] = np.arange(len(order)) - np.searchsorted(runs, runs)
-        return cls(distinct, counts, types, order, repeat)
+        order = np.argsort(hashes, kind="stable")
+        hashes, sentence, places = hashes[order], sentence[order], np.arange(len(order))
+        new = np.ones((2, len(order)), bool)  # Where an n-gram begins, and where its sentence changes.
+        new[:, 1:] = hashes[1:] != hashes[:-1], sentence[1:] != sentence[:-1]
+        types, repeat = np.empty_like(order), np.empty_like(order)
+        types[order] = new[0].cumsum() - 1
+        repeat[order] = places - np.maximum.accumulate(places * (new[0] | new[1]))
+        return cls(hashes[new[0]], np.bincount(types), types, order, repeat)
 
     def counts_in(self, other: "Grams") -> np.ndarray:
         """How often each of these n-grams occurs in another text."""
@@ -53,8 +56,8 @@ class Tokens:
     """A text's words, each with the punctuation before it."""
 
     def __init__(self, sentences: Sequence[str]) -> None:
-        text = normalize(sentences)
-        parts = _WORD.split(text)
+        self.text = normalize(sentences)
+        parts = _WORD.split(self.text)
         self.words, self.word = _index(parts[1::2])
         marks, self.mark = _index(parts[:-1:2])
         self.marks = ["".join(mark.split()) for mark in marks]
@@ -63,10 +66,7 @@ class Tokens:
         self.lengths = np.diff(self.ends, prepend=-1) - 1
         self.starts = self.ends - self.lengths
         self.sentence = np.repeat(np.arange(len(sentences)), self.lengths + 1)
-        # ROUGE stems only the words of over three letters.
-        stems = Stemmer("porter", 0).stemWords(self.words)
-        stems = [stem if len(word) > 3 else word for word, stem in zip(self.words, stems, strict=True)]
-        self._stems = hashes(stems)[self.word] * self.is_word
+        self._stems = np.fromiter(map(_stem_checksum, self.words), np.uint64)[self.word] * self.is_word
 
     def grams(self, size: int) -> Grams:
         """The n-grams of stems that lie inside a sentence."""
@@ -91,9 +91,15 @@ def identities(sentences: Sequence[str]) -> list[str]:
     return ["".join(line.split()) for line in normalize(sentences).split(END)[:-1]]
 
 
-def hashes(strings: Sequence[str]) -> np.ndarray:
-    """Hashes that are the same in every process."""
-    return np.array([zlib.crc32(string.encode(errors="replace")) for string in strings], dtype=np.uint64)
+def checksum(text: str) -> int:
+    """A hash that is the same in every process."""
+    return zlib.crc32(text.encode())
+
+
+@lru_cache(maxsize=2**16)
+def _stem_checksum(word: str) -> int:
+    """ROUGE stems only the words of over three letters. A stemmer is cheap to make, and threads may not share one."""
+    return checksum(Stemmer("porter", 0).stemWord(word) if len(word) > 3 else word)
 
 
 def _index(items: list[str]) -> tuple[list[str], np.ndarray]:
