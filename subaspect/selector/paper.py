@@ -10,11 +10,14 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 
 from subaspect import devices
 from subaspect.encoder.settings import EncoderSettings
+from subaspect.labels import subsets
 from subaspect.modelfile import ModelFile
 from subaspect.selector.paper_settings import PaperSettings
 from subaspect.training.task import Row, Split, Task, arrays, restore
 
 _HEADS = 4
+_SUMMARY_LENGTH = 3
+_PRIOR_LOGIT = -2.3  # About one sentence in eleven is in the oracle.
 _STATISTICS_ROWS = 2000
 
 
@@ -25,23 +28,28 @@ class PaperNetwork(nn.Module):
         self.scale = nn.Buffer(torch.ones(()))
         hidden, layers, dropout = settings.hidden, settings.layers, settings.dropout
         self.context = (_BiLSTM if settings.architecture == "bilstm" else _Transformer)(
-            dimension + 3, hidden, layers, dropout
+            dimension + (9 if settings.subset_inputs else 3), hidden, layers, dropout
         )
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(hidden, 1)
+        nn.init.constant_(self.output.bias, _PRIOR_LOGIT)
+        self.subset_inputs = settings.subset_inputs
 
-    def logits(self, vectors: torch.Tensor, code: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    def logits(
+        self, vectors: torch.Tensor, member: torch.Tensor, code: torch.Tensor, mask: torch.Tensor
+    ) -> torch.Tensor:
         """Equations 9 to 12, before the sigmoid."""
         # Vectors are brought to unit length and the code to ±1, or three inputs among hundreds would go unheard.
         signs = (2 * code - 1)[:, None].expand(-1, vectors.shape[1], -1)
-        inputs = torch.cat([self.dropout((vectors - self.mean) * self.scale), signs], dim=2)
+        steering = [signs, member, member * signs] if self.subset_inputs else [signs]
+        inputs = torch.cat([self.dropout((vectors - self.mean) * self.scale), *steering], dim=2)
         return self.output(self.dropout(self.context(inputs, mask))).squeeze(2)
 
     def forward(
-        self, vectors: torch.Tensor, code: torch.Tensor, mask: torch.Tensor, oracle: torch.Tensor
+        self, vectors: torch.Tensor, member: torch.Tensor, code: torch.Tensor, mask: torch.Tensor, oracle: torch.Tensor
     ) -> torch.Tensor:
         """Equation 13, per document."""
-        logits = self.logits(vectors, code, mask)
+        logits = self.logits(vectors, member, code, mask)
         return nn.functional.binary_cross_entropy_with_logits(logits[mask], oracle[mask], reduction="sum") / len(mask)
 
 
@@ -75,6 +83,15 @@ def _bits(code: str) -> list[float]:
     return [float(bit) for bit in code]
 
 
+def _membership(vectors: np.ndarray) -> torch.Tensor:
+    """Whether each sentence is in each subset. It comes from the document alone, never from its reference."""
+    member = torch.zeros(len(vectors), 3)
+    member[subsets.importance(vectors, _SUMMARY_LENGTH), 0] = 1
+    member[subsets.diversity(vectors), 1] = 1
+    member[subsets.position(len(vectors)), 2] = 1
+    return member
+
+
 class PaperTask(Task[Row]):
     def __init__(self, settings: PaperSettings, encoder: EncoderSettings) -> None:
         self.settings, self.encoder, self.training = settings, encoder, settings.training
@@ -97,7 +114,8 @@ class PaperTask(Task[Row]):
         for labels, row in zip(oracle, examples, strict=True):
             labels[row["oracle"]] = 1
         code = torch.tensor([_bits(row["relabelled_code"]) for row in examples])
-        return {"vectors": vectors, "code": code, "mask": mask, "oracle": oracle}
+        member = pad_sequence([_membership(row["vectors"]) for row in examples], batch_first=True)
+        return {"vectors": vectors, "member": member, "code": code, "mask": mask, "oracle": oracle}
 
     def network(self) -> PaperNetwork:
         network = PaperNetwork(self.settings, len(self.mean))
@@ -130,4 +148,5 @@ class PaperSelector:
         bits = torch.tensor([_bits(code) for code in codes], device=self.device)
         batch = torch.tensor(vectors, device=self.device).expand(len(bits), -1, -1)
         mask = torch.ones(batch.shape[:2], dtype=torch.bool, device=self.device)
-        return self.network.logits(batch, bits, mask).sigmoid().cpu().numpy()
+        member = _membership(vectors).to(self.device).expand(len(bits), -1, -1)
+        return self.network.logits(batch, member, bits, mask).sigmoid().cpu().numpy()
