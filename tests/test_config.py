@@ -52,3 +52,8 @@ def test_a_broken_file_is_named(content, tmp_path):
     (tmp_path / "bad.yaml").write_text(content)
     with pytest.raises(SubaspectError, match="bad.yaml"):
         Settings.load(file=tmp_path / "bad.yaml")
+
+
+def test_an_encoders_folder_is_made_absolute(tiny_encoder, monkeypatch):
+    monkeypatch.chdir(tiny_encoder)
+    assert Settings.load(pairs=["encoder.model=."]).encoder.model == tiny_encoder

@@ -52,6 +52,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         log.error("Error: %s", error)
         return 1
     except KeyboardInterrupt:
-        log.error("Interrupted. The same command goes on from the work that was finished.")
+        log.error("Interrupted. What was finished on Ray is kept, and the same command goes on from there.")
         return 130
     return 0

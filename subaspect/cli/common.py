@@ -67,7 +67,7 @@ def add_ray_choice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ray",
         action=argparse.BooleanOptionalAction,
-        help="Whether to run on Ray. By default, with --out, for an input over 20 MB, a URI or a cluster's job.",
+        help="Whether to run on Ray. By default, with --out, for a large input, a URI or a cluster's job.",
     )
 
 
@@ -82,14 +82,13 @@ def documents(source: str, settings: Settings, references: References) -> Iterat
 
 def apply(batch: "Batch", source: str, out: str | None, ray: bool | None) -> "list[Row]":
     """Run on Ray or in this process. Without `out`, returns the rows for printing."""
-    from subaspect.pipeline.batch import is_large
     from subaspect.pipeline.output import Output
 
     found = [] if source == STDIN else files.find(source)
     output = Output(out, found) if out else None
     if ray and not (found and output):
         raise SubaspectError("Ray needs files to read, and --out to write to.")
-    if found and output and (is_large(found) if ray is None else ray):
+    if found and output and (batch.is_worth_ray(found) if ray is None else ray):
         batch.on_ray(found, output)
         return []
     rows = batch.here(documents(source, batch.settings, batch.references), output)

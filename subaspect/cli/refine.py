@@ -11,9 +11,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "input", nargs="?", default=common.STDIN, help=f"{common.INPUT_HELP} By default standard input."
     )
     parser.add_argument(
-        "--column", default="summary", metavar="NAME", help="The summaries' column. By default summary."
+        "--column",
+        "--text-column",
+        default="summary",
+        metavar="NAME",
+        help="The summaries' column. By default summary.",
     )
-    parser.add_argument("--article-column", metavar="NAME", help="The articles' column, which helps the editor.")
+    parser.add_argument(
+        "--article-column", "--reference-column", metavar="NAME", help="The articles' column, which helps the editor."
+    )
     parser.add_argument("--out", help=f"{common.OUT_HELP} By default the summaries are printed.")
     parser.add_argument("--denoiser", default="editor", help="editor (the default), overlap or a run folder.")
     common.add_limit(parser)

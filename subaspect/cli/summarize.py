@@ -8,6 +8,7 @@ from itertools import islice
 from subaspect.cli import common
 from subaspect.config import Settings
 from subaspect.corpus.document import Document
+from subaspect.errors import SubaspectError
 from subaspect.pipeline.commands import summarizing
 from subaspect.pipeline.stages.summarize import Request
 from subaspect.refiner import Refiner
@@ -58,6 +59,10 @@ def run(args: argparse.Namespace) -> None:
 def _write_page(args: argparse.Namespace, settings: Settings, request: Request, denoiser: str | None) -> None:
     from subaspect.report.viewer import examples, viewer_page
 
+    if not args.html.lower().endswith((".html", ".htm")) or Location.of(args.html) == Location.of(args.input):
+        raise SubaspectError(f"--html takes a new file whose name ends in .html, not {args.html}.")
+    if args.out and args.input == common.STDIN:
+        raise SubaspectError("Standard input can be read only once. Give --html or --out, or name a file.")
     rows = (row for _, row in common.documents(args.input, settings, "ignored") if isinstance(row, Document))
     documents = list(islice(rows, args.limit or _DOCUMENTS_IN_A_PAGE))
     device = settings.resources.summarize.device

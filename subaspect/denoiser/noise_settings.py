@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator
 
-from subaspect.section import Section
+from subaspect.section import Pretrained, Section
 
 Kind = Literal["repeat", "replace", "extra"]
 
@@ -20,7 +20,7 @@ class NoiseSettings(Section):
         {"repeat": 1.0, "replace": 1.0, "extra": 1.0},
         description="How often a mixture draws each kind. A kind that is left out is never drawn.",
     )
-    paraphraser: str = Field(
+    paraphraser: Pretrained = Field(
         "none",
         min_length=1,
         description="What rewords an extra sentence: `none`, `trained` (on the oracle's sentence pairs), "

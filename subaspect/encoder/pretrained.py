@@ -18,6 +18,10 @@ def load(settings: EncoderSettings, dtype: torch.dtype) -> tuple[Any, Any]:
         model = transformers.AutoModel.from_pretrained(settings.model, dtype=dtype)
     except (OSError, ValueError) as error:
         raise SubaspectError(f"The encoder '{settings.model}' could not be loaded: {error}") from error
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise SubaspectError(
+            f"The encoder '{settings.model}' has no vocabulary. Save its tokenizer in that folder too."
+        )
     if settings.layer > model.config.num_hidden_layers:
         raise SubaspectError(
             f"encoder.layer is {settings.layer}, but '{settings.model}' has {model.config.num_hidden_layers} layers."

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from subaspect.section import Section
+from subaspect.section import Pretrained, Section
 
 
 class EncoderSettings(Section):
-    model: str = Field(
+    model: Pretrained = Field(
         "sentence-transformers/all-MiniLM-L6-v2", description="A Hugging Face BERT-like encoder, by name or folder."
     )
     layer: PositiveInt = Field(5, description="The layer whose token vectors give BERTScore recall.")

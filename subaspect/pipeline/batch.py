@@ -9,13 +9,17 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from subaspect import devices
 from subaspect.config import Settings
 from subaspect.corpus import reader
 from subaspect.corpus.columns import References
 from subaspect.corpus.document import Document, Rejected
+from subaspect.corpus.script import warn_if_not_latin
+from subaspect.pipeline.cluster import is_submitted
 from subaspect.pipeline.job import Job
 from subaspect.pipeline.lease import lease
 from subaspect.pipeline.output import Layout, Output
+from subaspect.pipeline.progress import progress
 from subaspect.pipeline.settings import Workers
 from subaspect.pipeline.shards import Row, join, json_lines
 from subaspect.pipeline.stages.read import document_rows, read_input
@@ -23,13 +27,8 @@ from subaspect.pipeline.work import Stage
 from subaspect.storage import Location
 
 log = logging.getLogger("subaspect")
-SMALL_BYTES = 20_000_000
-
-
-def is_large(files: Sequence[Location]) -> bool:
-    """Whether an input is worth Ray: it is big, or remote, or this is a job on a cluster."""
-    submitted = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ or os.environ.get("RAY_ADDRESS", "local") != "local"
-    return submitted or any(file.remote for file in files) or sum(file.info().size for file in files) > SMALL_BYTES
+_SMALL_BYTES = 20_000_000
+_SMALL_BYTES_FOR_A_NETWORK = 300_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,13 @@ class Batch:
     stages: Sequence[tuple[Stage, Workers]]
     layout: Layout
     limit: int | None = None
+
+    def is_worth_ray(self, files: Sequence[Location]) -> bool:
+        """Whether the input is big or remote, or this runs on a cluster."""
+        if is_submitted() or os.environ.get("RAY_ADDRESS", "local") != "local" or any(file.remote for file in files):
+            return True
+        small = _SMALL_BYTES_FOR_A_NETWORK if any(stage.neural for stage, _ in self.stages) else _SMALL_BYTES
+        return sum(file.info().size for file in files) > small
 
     def on_ray(self, files: Sequence[Location], output: Output) -> None:
         job = Job(output.work, self.settings)
@@ -79,6 +85,7 @@ class Batch:
                 if isinstance(row, Rejected):
                     rejected.append(("read", row))
                 else:
+                    warn_if_not_latin(row.sentences)
                     yield file, row
 
         # A small input is read whole, so that a fault in it shows before any model loads.
@@ -86,12 +93,17 @@ class Batch:
         shards = [document_rows(read[start : start + size]) for start in range(0, len(read), size)]
         batches = [rows for rows, _ in shards]
         for stage, workers in self.stages if read else ():
-            stage.device = workers.device
+            if stage.neural:
+                stage.device = devices.resolve(workers.device)
+                if workers.device == "auto":
+                    log.info("%s: device auto chose %s", stage.name, stage.device)
             stage.setup()
-            for number, rows in enumerate(batches):
-                added, failed = stage.apply(rows)
-                batches[number] = join(rows, added)
-                rejected += [(stage.name, row) for row in failed]
+            with progress(stage.name) as show:
+                for number, rows in enumerate(batches):
+                    added, failed = stage.apply(rows)
+                    batches[number] = join(rows, added)
+                    rejected += [(stage.name, row) for row in failed]
+                    show((number + 1) / len(batches))
         return batches, [schema for _, schema in shards]
 
 

@@ -16,7 +16,7 @@ def check_bucket(folder: Location) -> None:
     bucket, _, key = (folder / f".{uuid.uuid4().hex}.probe").path.partition("/")
     step = "write to"
     try:
-        client = boto3.client("s3", config=config.Config(connect_timeout=10, retries={"max_attempts": 2}))
+        client = boto3.Session().client("s3", config=config.Config(connect_timeout=10, retries={"max_attempts": 2}))
         client.put_object(Bucket=bucket, Key=key, Body=b"")
         step = "read from"
         client.get_object(Bucket=bucket, Key=key)["Body"].close()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from subaspect.errors import SubaspectError
 from subaspect.pipeline.settings import ResourceSettings, Workers
+from subaspect.storage import Location
 
 log = logging.getLogger("subaspect")
 
@@ -26,6 +27,17 @@ class Placement:
     @property
     def threads(self) -> int:
         return max(1, int(self.cpus))
+
+
+def is_submitted() -> bool:
+    """Whether this process was started by `ray job submit`."""
+    return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+def check_lasting(output: Location) -> None:
+    """Refuse an output in Ray's copy of a job's working directory, which is deleted after the job."""
+    if is_submitted() and "/working_dir_files/" in output.uri:
+        raise SubaspectError(f"{output} is in Ray's temporary copy of the job. Give --out an absolute path or a URI.")
 
 
 def connect(settings: ResourceSettings) -> None:

@@ -77,7 +77,9 @@ class Job:
         """Every item's mark, after a pool of actors has done those that had none."""
 
         def do(missing: list[Item]) -> Iterator[str]:
-            placement = self._place(work.name, workers, len(missing))
+            idle_gpu = workers.device == "auto" and not work.neural
+            asked = workers.model_copy(update={"device": "cpu"}) if idle_gpu else workers
+            placement = self._place(work.name, asked, len(missing))
             from subaspect.pipeline.pool import run_pool
 
             weights = {item.key: max(1, item.weight) for item in missing}

@@ -46,7 +46,7 @@ class SetSelectorRecipe(Recipe):
 
     def identity(self) -> object:
         encoder = self.settings.encoder
-        return self.settings.selector.set.model_dump(), stamp(encoder.model), encoder.precision
+        return self.settings.selector.set.model_dump(), encoder.model, stamp(encoder.model), encoder.precision
 
     def task(self) -> "Task[Any]":
         from subaspect.selector.set_task import SetTask

@@ -8,7 +8,10 @@ import pyarrow as pa
 
 from subaspect.corpus.formats import SUFFIXES, suffix
 from subaspect.errors import SubaspectError
-from subaspect.pipeline.shards import KEPT, Row, json_lines, to_table, write_table
+from subaspect.pipeline import kept
+from subaspect.pipeline.bucket import check_bucket
+from subaspect.pipeline.cluster import check_lasting
+from subaspect.pipeline.shards import Row, json_lines, to_table, write_table
 from subaspect.storage import Location
 
 _PART = re.compile(r"part-\d{6}\.parquet")
@@ -21,26 +24,25 @@ class Layout:
     columns: Mapping[str, pa.DataType]
     expand: Callable[[Row], list[Row]] = field(default=lambda row: [row])
 
-    def rows(self, documents: list[Row]) -> list[Row]:
+    def rows(self, documents: list[Row], as_json: bool = False) -> list[Row]:
         return [
             {name: row[name] for name in ("id", *self.columns)}
-            | {self._own_name(name): value for name, value in row.items() if name.startswith(KEPT)}
+            | {self._own_name(name): value for name, value in kept.values(row, as_json)}
             for document in documents
             for row in self.expand(document)
         ]
 
     def schema(self, documents: Iterable[pa.Schema]) -> pa.Schema:
         """One schema for all parts, given the schemas of the documents' shards."""
-        kept = {pa.schema([column for column in schema if column.name.startswith(KEPT)]) for schema in documents}
+        found = set(map(kept.schema, documents))
         try:
-            common = pa.unify_schemas(sorted(kept, key=str), promote_options="permissive") if kept else ()
+            common = pa.unify_schemas(sorted(found, key=str), promote_options="permissive") if found else ()
         except pa.ArrowException as error:
             raise SubaspectError(f"A kept column changes type, which only a .jsonl file can hold. {error}") from None
         own = {self._own_name(column.name): column.type for column in common}
         return pa.schema({"id": pa.string(), **self.columns, **own})
 
-    def _own_name(self, kept: str) -> str:
-        name = kept.removeprefix(KEPT)
+    def _own_name(self, name: str) -> str:
         return f"input_{name}" if name in ("id", *self.columns) else name
 
 
@@ -48,6 +50,9 @@ class Output:
     def __init__(self, where: str, inputs: Sequence[Location]) -> None:
         """Refuses a place where writing would lose something."""
         self.target = target = Location.of(where)
+        check_lasting(target)
+        if target.remote:
+            check_bucket(target)
         self.is_file = target.name.lower().endswith(".jsonl")
         if target in inputs or any(file.parent == target and _PART.fullmatch(file.name) for file in inputs):
             raise SubaspectError(f"{where} is part of the input. Write somewhere else.")
@@ -68,7 +73,7 @@ class Output:
         count = 0
         if self.is_file:
             with self.target.writing() as stream:
-                for rows in map(layout.rows, batches):
+                for rows in (layout.rows(batch, as_json=True) for batch in batches):
                     stream.write(json_lines(rows))
                     count += len(rows)
             return count

@@ -17,8 +17,6 @@ TEXT = pa.list_(pa.string())
 INDICES = pa.list_(pa.int32())
 SPANS = pa.list_(INDICES)
 VECTORS = pa.list_(pa.list_(pa.float32()))
-KEPT = "kept:"
-"""Starts the names of the user's own columns."""
 
 
 @dataclass(frozen=True)
@@ -81,18 +79,6 @@ def to_table(rows: Sequence[Row], schema: pa.Schema) -> pa.Table:
     return pa.table(columns, schema=schema)
 
 
-def any_column(values: list[Any]) -> pa.Array:
-    """A column of the values' own type, or of text where they have no type in common that Parquet can hold."""
-    try:
-        column = pa.array(values)
-        if "struct<>" not in str(column.type):
-            return column
-    except (pa.ArrowException, OverflowError):
-        pass
-    texts = [value if isinstance(value, str | None) else json.dumps(value, default=str) for value in values]
-    return pa.array(texts, pa.string())
-
-
 def write_table(file: Location, table: pa.Table) -> int:
     """Store a table, and return the file's size."""
     buffer = pa.BufferOutputStream()
@@ -103,7 +89,9 @@ def write_table(file: Location, table: pa.Table) -> int:
 
 
 def json_lines(rows: Iterable[Row]) -> bytes:
-    return "".join(json.dumps(row, ensure_ascii=False, default=_plain) + "\n" for row in rows).encode()
+    return "".join(json.dumps(row, ensure_ascii=False, default=_plain) + "\n" for row in rows).encode(
+        errors="backslashreplace"
+    )
 
 
 def _plain(value: object) -> object:

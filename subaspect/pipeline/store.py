@@ -9,7 +9,6 @@ from typing import Any
 from subaspect.corpus.document import Rejected
 from subaspect.errors import SubaspectError
 from subaspect.modelfile import ModelFile
-from subaspect.pipeline.bucket import check_bucket
 from subaspect.pipeline.shards import json_lines
 from subaspect.storage import Location
 
@@ -28,8 +27,6 @@ class Store:
     @classmethod
     def open(cls, folder: Location) -> "Store":
         header = folder / "store.json"
-        if folder.remote:
-            check_bucket(folder)
         try:
             if not header.exists():
                 header.write_json({"format": FORMAT, "token": uuid.uuid4().hex})

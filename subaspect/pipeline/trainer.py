@@ -47,6 +47,8 @@ class Order:
 
 def train(order: Order, placement: Placement, show: Callable[[float], None]) -> None:
     """Train, from the last checkpoint if there is one, and commit the model."""
+    if 0 < placement.gpus < 1 < placement.now:
+        raise SubaspectError(f"{order.recipe.name}: training workers cannot share a GPU. Set its `gpus` to 1.")
     order.note.write_json({"done": 0})
     trainer = ray.train.torch.TorchTrainer(
         partial(_work, order, placement),

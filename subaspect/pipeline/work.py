@@ -66,6 +66,8 @@ class Work(Keyed, ABC):
     """It is built on the driver, then sent to each actor, which sets `device` and calls `setup` once."""
 
     device = "cpu"
+    neural = False
+    """Whether it runs a network on `device`. Otherwise a GPU would be reserved for nothing."""
 
     def setup(self) -> None:
         """Load any model."""

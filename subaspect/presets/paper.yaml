@@ -1,4 +1,4 @@
-# bert-base-uncased and both papers' settings.
+# bert-base-uncased and both papers' settings. `selector.paper.subset_inputs: false` gives the selector as published.
 shard_rows: 128
 encoder:
   model: google-bert/bert-base-uncased

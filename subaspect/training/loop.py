@@ -75,6 +75,8 @@ class Training:
                 total += self._step(model, batch, done - 0.5 / (settings.epochs * steps))
                 on_step(done)
             figures = self._gather(self._validate(validation) if worker.rank == 0 else {})[0]
+            if not math.isfinite(figures["score"]):
+                raise SubaspectError(f"Training diverged in epoch {epoch + 1}. Lower the learning rate.")
             if all(figures["score"] > earlier["score"] for earlier in self.history):
                 self.best = copy.deepcopy(self.network.state_dict())
             self.history.append({"epoch": epoch + 1, "loss": total / steps, **figures})

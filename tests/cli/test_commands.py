@@ -65,6 +65,19 @@ def test_kept_columns_keep_their_types_and_lose_no_name(tmp_path):
     assert pq.read_table(tmp_path / "out").to_pydict() == found
 
 
+def test_kept_values_of_mixed_types_are_not_changed(tmp_path):
+    kept = [{"a": 7, "b": 1, "c": {"x": 1}, "d": "\ud83d"}, {"a": "7", "b": 1.5, "c": {"y": {}}, "d": None}]
+    (tmp_path / "in.json").write_text(json.dumps([{"text": "It rained.", **row} for row in kept]))
+    assert main(["summarize", str(tmp_path / "in.json"), *FAST, "--keep", "*", "--out", str(tmp_path / "o.jsonl")]) == 0
+    assert repr([{name: row[name] for name in "abcd"} for row in lines(tmp_path / "o.jsonl")]) == repr(kept)
+
+
+def test_another_script_gets_a_warning(tmp_path, capsys):
+    (tmp_path / "in.txt").write_text("Вчера шёл дождь. Сегодня светит солнце.", "utf-8")
+    assert main(["summarize", str(tmp_path / "in.txt"), *FAST]) == 0
+    assert "Cyrillic" in capsys.readouterr().err
+
+
 def test_a_row_that_cannot_be_summarized_is_kept_aside(tmp_path):
     rows = [{"id": "long", "text": ["word " * 50]}, {"id": "short", "text": "It rained."}]
     (tmp_path / "in.json").write_text(json.dumps(rows))
@@ -118,6 +131,9 @@ def test_label_without_references_gives_subsets_only(article, tiny_encoder, tmp_
         (["summarize", "in.jsonl", "--out", "."], "already holds other files"),
         (["label", "in.jsonl", "--out", "o.jsonl", "--set", "encoder.lyer=3"], "encoder.layer"),
         (["run", "--corpus", "missing", "--out", "run"], "does not exist"),
+        (["run", "--corpus", "."], "inside the corpus"),
+        (["run", "--out", "."], "holds other files"),
+        (["summarize", "in.jsonl", "--html", "in.jsonl"], "ends in .html"),
         (["status", "."], "no run"),
     ],
 )

@@ -134,6 +134,9 @@ def test_a_bad_model_or_layer_is_named(tiny_encoder, tmp_path):
         Encoder(EncoderSettings(model=tiny_encoder, layer=9))
     with pytest.raises(SubaspectError, match="could not be loaded"):
         Encoder(EncoderSettings(model=str(tmp_path)))
+    transformers.AutoModel.from_pretrained(tiny_encoder).save_pretrained(tmp_path)
+    with pytest.raises(SubaspectError, match="no vocabulary"):
+        Encoder(EncoderSettings(model=str(tmp_path), layer=1))
 
 
 @pytest.mark.parametrize("seed", range(20))

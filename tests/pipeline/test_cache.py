@@ -98,6 +98,12 @@ def test_rejected_rows_are_kept_and_their_neighbours_go_on(count, corpus, tmp_pa
     )
 
 
+def test_a_workers_warning_about_the_script_reaches_the_driver(count, corpus, write_rows):
+    write_rows(corpus / "c.jsonl", [{"article": "Вчера шёл дождь.", "highlights": "Дождь."}])
+    with pytest.warns(UserWarning, match="Cyrillic"):
+        count()
+
+
 def test_too_many_rejected_rows_fail_the_job(count, corpus, write_rows):
     write_rows(corpus / "c.jsonl", [{"article": "", "highlights": "None."}] * 9)
     with pytest.raises(SubaspectError, match="9 of 29 rows were rejected"):

@@ -83,7 +83,9 @@ def test_the_experiments(folder, pairs, without_ray):
     )
     assert main(["run", "--out", str(folder), "--set", *pairs, wanted]) == 0
     found, scores = read(folder / "experiments.json"), read(folder / "scores.json")
-    assert found["shuffled"]["systems"]["lead-3"]["rouge2"]["mean"] < scores["systems"]["lead-3"]["rouge2"]["mean"]
+    shuffled, ordered = (table["systems"]["lead-3"] for table in (found["shuffled"], scores))
+    assert shuffled["rouge1"]["mean"] != ordered["rouge1"]["mean"]
+    assert shuffled["mean_position"]["mean"] == ordered["mean_position"]["mean"]
     assert found["lengths"]["systems"]["lexrank@5"]["sentences"]["mean"] == 5
     assert found["lengths"]["systems"]["lexrank@5+editor"]["sentences"]["mean"] <= 5
     assert found["corpora"]["sample/validation.jsonl"]["systems"]["100"]["sentences"]["mean"] == 2

@@ -19,6 +19,7 @@ def stamp(model: str) -> object:
 
 class Encode(Stage):
     name = "encode"
+    neural = True
     columns = {"vectors": VECTORS, "best_source": INDICES, "best_recall": pa.list_(pa.float32())}
 
     def __init__(self, settings: EncoderSettings) -> None:

@@ -53,6 +53,7 @@ class RougeOracle(Stage):
 
 class FitRelabeler(Work):
     name = "relabeler"
+    neural = True
     inputs = ("encode", "label")
 
     def __init__(self, settings: Settings) -> None:

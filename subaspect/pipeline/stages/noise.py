@@ -23,6 +23,7 @@ class Noise(Stage):
         self.model = (
             fingerprint(paraphraser) if isinstance(paraphraser, Location) else paraphraser and stamp(paraphraser)
         )
+        self.neural = paraphraser is not None
         self.paraphrase: Paraphrase | None = None
 
     def identity(self) -> object:

@@ -1,6 +1,7 @@
 """From a corpus's files to shards of documents."""
 
 import time
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +13,13 @@ import pyarrow as pa
 from subaspect.corpus import files, formats, reader
 from subaspect.corpus.columns import References
 from subaspect.corpus.document import Document, Rejected
+from subaspect.corpus.script import warn_if_not_latin
 from subaspect.corpus.settings import CorpusSettings
 from subaspect.errors import SubaspectError
 from subaspect.hashing import digest
+from subaspect.pipeline import kept
 from subaspect.pipeline.job import Job
-from subaspect.pipeline.shards import KEPT, SPANS, TEXT, Part, Row, Shard, any_column, read_table, to_table, write_table
+from subaspect.pipeline.shards import SPANS, TEXT, Part, Row, Shard, read_table, to_table, write_table
 from subaspect.pipeline.store import Mark, Store
 from subaspect.pipeline.work import Attempts, Item, Work
 from subaspect.storage import Location
@@ -47,7 +50,7 @@ class _Source:
 
 class Read(Work):
     name = "read"
-    version = 2
+    version = 3
 
     def __init__(self, settings: CorpusSettings, references: References, shard_rows: int) -> None:
         self.settings, self.references, self.shard_rows = settings, references, shard_rows
@@ -58,15 +61,20 @@ class Read(Work):
     def do(self, item: _Source, key: str, store: Store, attempts: Attempts) -> None:
         start = time.monotonic()
         rejected: list[Rejected] = []
-        sizes, shards = {}, []
+        sizes, shards, cautions = {}, [], set[str]()
         for number, (split, rows) in enumerate(self._shards(item, rejected)):
             file = store.file(self.name, f"{key}-{number}.parquet")
             sizes[file.name] = write_table(file, to_table(*document_rows(rows)))
+            with warnings.catch_warnings(record=True, action="always") as caught:  # No user would see them here.
+                for _, document in rows:
+                    warn_if_not_latin(document.sentences)
+            cautions.update(str(warning.message) for warning in caught or ())
             # Later stages are keyed by content, so a file that is touched, moved or added to keeps its work.
             content = digest([(document.id, document.sentences, document.reference) for _, document in rows])
             shards.append({"split": split, "file": file.name, "key": content, "rows": len(rows)})
         total = sum(shard["rows"] for shard in shards)
-        store.commit(self.name, key, sizes, rejected, rows=total, shards=shards, seconds=time.monotonic() - start)
+        facts = {"rows": total, "shards": shards, "warnings": sorted(cautions), "seconds": time.monotonic() - start}
+        store.commit(self.name, key, sizes, rejected, **facts)
 
     def _shards(self, source: _Source, rejected: list[Rejected]) -> Iterator[tuple[str, list[tuple[str, Document]]]]:
         pending: dict[str, list[tuple[str, Document]]] = {split: [] for split in source.limits}
@@ -98,13 +106,12 @@ class Read(Work):
 
 def document_rows(documents: Sequence[tuple[str, Document]]) -> tuple[list[Row], pa.Schema]:
     """A shard's rows and schema, from documents that each come with their file's name."""
-    names = dict.fromkeys(name for _, document in documents for name in document.extra)
-    kept = {KEPT + name: any_column([document.extra.get(name) for _, document in documents]) for name in names}
+    own = kept.columns([document.extra for _, document in documents])
     rows = [
-        {"file": file, **vars(document)} | {name: column[number].as_py() for name, column in kept.items()}
+        {"file": file, **vars(document)} | {name: column[number].as_py() for name, column in own.items()}
         for number, (file, document) in enumerate(documents)
     ]
-    return rows, pa.schema([*SCHEMA, *((name, column.type) for name, column in kept.items())])
+    return rows, pa.schema([*SCHEMA, *((name, column.type) for name, column in own.items())])
 
 
 class CheckIds(Work):
@@ -184,6 +191,8 @@ def _read(
             if part.rows:
                 splits[split].append(Shard({work.name: part}))
     job.check_rejected(marks)
+    for message in {message for mark in marks for message in mark["warnings"]}:
+        warnings.warn(message, stacklevel=1)
     job.once(CheckIds(), list(chain.from_iterable(splits.values())), settings.resources.read)
     return splits
 

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from subaspect.denoiser.edits import Refined
-from subaspect.modelfile import ModelFile, fingerprint, locate
+from subaspect.modelfile import ModelFile, locate
 from subaspect.pipeline.shards import INDICES, SPANS, TEXT, Row
+from subaspect.pipeline.stages.stored import Stored
 from subaspect.pipeline.work import Stage
 from subaspect.refiner import Refiner
 from subaspect.selector.selector import Selector
@@ -23,23 +24,19 @@ class Request:
     position_blind: bool = False
 
 
-def denoiser_stamp(denoiser: str) -> str:
-    return denoiser if denoiser == "overlap" else fingerprint(locate(denoiser, "denoiser"))
-
-
 class Summarize(Stage):
     name = "summarize"
     columns = {"summary": TEXT, "indices": INDICES, "scores": pa.list_(pa.float64()), "code": pa.string()}
 
     def __init__(self, model: str, request: Request) -> None:
-        self.model, self.request = model, request
-        self.stamp = fingerprint(locate(model, "selector"))
+        self.model, self.request = Stored.find(model, "selector"), request
+        self.neural = self.model.neural
 
     def identity(self) -> object:
-        return self.stamp, asdict(self.request)
+        return self.model.stamp, asdict(self.request)
 
     def setup(self) -> None:
-        self.selector = Selector(ModelFile.load(locate(self.model, "selector")), self.device)
+        self.selector = Selector(ModelFile.load(locate(self.model.name, "selector")), self.device)
         self.encoder = self.selector.load_encoder()
 
     def process(self, rows: list[Row]) -> list[Row]:
@@ -60,14 +57,14 @@ class Refine(Stage):
     columns = {"summary": TEXT, "edits": EDITS}
 
     def __init__(self, denoiser: str, summary: str, article: str, inputs: tuple[str, ...] = ()) -> None:
-        self.denoiser, self.summary, self.article, self.inputs = denoiser, summary, article, inputs
-        self.stamp = denoiser_stamp(denoiser)
+        self.denoiser = Stored.find(denoiser, "denoiser")
+        self.summary, self.article, self.inputs, self.neural = summary, article, inputs, self.denoiser.neural
 
     def identity(self) -> object:
-        return self.stamp, self.summary, self.article
+        return self.denoiser.stamp, self.summary, self.article
 
     def setup(self) -> None:
-        self.refiner = Refiner.load(self.denoiser, self.device)
+        self.refiner = Refiner.load(self.denoiser.name, self.device)
 
     def process(self, rows: list[Row]) -> list[Row]:
         refined = self.refiner.pipe([row[self.summary] for row in rows], [row[self.article] for row in rows])

@@ -11,9 +11,9 @@ from subaspect.labels import subsets
 from subaspect.labels.codes import ASPECTS, CODES
 from subaspect.metrics.measures import KEYS, measure
 from subaspect.metrics.table import Tally
-from subaspect.modelfile import ModelFile, fingerprint
+from subaspect.modelfile import ModelFile
 from subaspect.pipeline.shards import INDICES, TEXT, Row, Shard
-from subaspect.pipeline.stages.summarize import denoiser_stamp
+from subaspect.pipeline.stages.stored import Stored
 from subaspect.pipeline.store import Store
 from subaspect.pipeline.work import Attempts, Stage, Work
 from subaspect.refiner import Refiner
@@ -39,7 +39,8 @@ class SummarizeSystems(Stage):
 
     def __init__(self, model: Location, systems: Systems, shuffle_seed: int | None = None) -> None:
         self.model, self.systems, self.shuffle_seed = model, systems, shuffle_seed
-        self.stamp = fingerprint(model)
+        stored = Stored.find(model, "selector")
+        self.stamp, self.neural = stored.stamp, stored.neural
 
     def identity(self) -> object:
         return self.stamp, list(self.systems.items()), self.shuffle_seed
@@ -102,14 +103,14 @@ class RefineSystems(Stage):
 
     def __init__(self, denoisers: Mapping[str, str], systems: Sequence[str]) -> None:
         """Each of the systems gains a variant "system+name" for each denoiser's name."""
-        self.denoisers, self.systems = denoisers, systems
-        self.stamps = {name: denoiser_stamp(denoiser) for name, denoiser in denoisers.items()}
+        self.denoisers = {name: Stored.find(denoiser, "denoiser") for name, denoiser in denoisers.items()}
+        self.systems, self.neural = systems, any(stored.neural for stored in self.denoisers.values())
 
     def identity(self) -> object:
-        return self.stamps, self.systems
+        return {name: stored.stamp for name, stored in self.denoisers.items()}, self.systems
 
     def setup(self) -> None:
-        self.refiners = {name: Refiner.load(denoiser, self.device) for name, denoiser in self.denoisers.items()}
+        self.refiners = {name: Refiner.load(stored.name, self.device) for name, stored in self.denoisers.items()}
 
     def process(self, rows: list[Row]) -> list[Row]:
         given = [(row, summary) for row in rows for summary in row["summaries"] if summary["system"] in self.systems]
