@@ -87,7 +87,7 @@ class Experiment:
         if missing:
             model = Seq2Seq(self.denoiser(kind))
             started = time.process_time()
-            known |= zip(missing, model.rewrite(list(missing.values())), strict=True)
+            known.update(zip(missing, model.rewrite(list(missing.values())), strict=True))
             log(f"{kind}: rewrote {len(missing)} texts in {time.process_time() - started:.0f} s of CPU")
             file.write_json(known)
         return {id: known[digest(text)] for id, text in texts.items()}
