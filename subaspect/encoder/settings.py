@@ -11,8 +11,8 @@ class EncoderSettings(Section):
     model: Pretrained = Field(
         "sentence-transformers/all-MiniLM-L6-v2", description="A Hugging Face BERT-like encoder, by name or folder."
     )
-    layer: PositiveInt = Field(5, description="The layer whose token vectors give BERTScore recall.")
+    layer: PositiveInt = Field(3, description="The layer whose token vectors give BERTScore recall.")
     threshold: float = Field(
-        0.5, ge=-1, le=1, description="A reference sentence whose best recall is lower is dropped."
+        0.53, ge=-1, le=1, description="A reference sentence whose best recall is lower is dropped."
     )
     precision: Literal["auto", "fp32"] = Field("auto", description="`auto` is int8 on a CPU and fp16 on CUDA.")

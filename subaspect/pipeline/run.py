@@ -38,7 +38,7 @@ def run(corpus: str | None, folder: Location, settings: Settings) -> Table:
     for named in filter(None, (source, settings.experiments.corpus)):
         files.find(named)  # A mistyped path is refused before anything is written.
     _check_folder(folder, Location.of(source))
-    job = Job(folder, settings, corpus=corpus or "the bundled sample", **({} if corpus else {"note": SAMPLE_NOTE}))
+    job = Job(folder, settings, corpus=corpus or "the bundled sample", note=None if corpus else SAMPLE_NOTE)
     with lease(folder / "lease.json"):
         try:
             scores = _run(job, source)

@@ -18,9 +18,9 @@ class Stream:
     def __init__(self, task: Task[Any], split: Split, batch_size: int, rank: int = 0, world: int = 1) -> None:
         self.task, self.batch_size = task, batch_size
         # Workers divide the shards where there are enough to do so evenly, and otherwise each shard's rows.
-        mine, everything = slice(rank, None, world), slice(None)
-        shards, self.rows = (mine, everything) if len(split.shards) >= 4 * world else (everything, mine)
-        self.shards = split.shards[shards]
+        enough = len(split.shards) >= 4 * world
+        self.shards = split.shards[rank::world] if enough else split.shards
+        self.rows = slice(None) if enough else slice(rank, None, world)
         self.cache: dict[int, list[Any]] = {}
         self.room = _CACHED_EXAMPLES if task.cache_examples else 0
 

@@ -61,7 +61,8 @@ class Read(Work):
     def do(self, item: _Source, key: str, store: Store, attempts: Attempts) -> None:
         start = time.monotonic()
         rejected: list[Rejected] = []
-        sizes, shards, cautions = {}, [], set[str]()
+        shards: list[Row] = []
+        sizes, cautions = {}, set[str]()
         for number, (split, rows) in enumerate(self._shards(item, rejected)):
             file = store.file(self.name, f"{key}-{number}.parquet")
             sizes[file.name] = write_table(file, to_table(*document_rows(rows)))
@@ -175,7 +176,8 @@ def _read(
     # Under a limit, files are read a few at a time until it is met.
     while queue := [source for source in queue if any(room[split] != 0 for split in source.limits)]:
         ahead: Counter[str | None] = Counter()
-        now, later = [], []
+        now: list[_Source] = []
+        later: list[_Source] = []
         for source in queue:
             ahead[source.split] += 1
             (now if None in source.limits.values() or ahead[source.split] <= wave else later).append(source)
