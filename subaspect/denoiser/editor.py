@@ -1,20 +1,21 @@
 """The default denoiser: it deletes sentences and spans where that raises the expected ROUGE."""
 
 import heapq
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from subaspect.denoiser import spans
 from subaspect.denoiser.edits import Edit
 from subaspect.denoiser.expected import ExpectedRouge
 from subaspect.denoiser.features import Article, Words, describe
+from subaspect.denoiser.grammar import NEGATIONS, SHORTEST
 from subaspect.denoiser.lexicon import Lexicon
 from subaspect.denoiser.network import TYPICAL_LENGTH, Operations, forward
 from subaspect.denoiser.settings import Thresholds
+from subaspect.denoiser.spans import candidates
+from subaspect.denoiser.stutter import stutters
 from subaspect.denoiser.tokens import is_word, stems, tokenize
 from subaspect.modelfile import ModelFile
 
@@ -56,7 +57,7 @@ class Editor:
         return [Edit.cut(sentence, removed.get(i, ())) for i, sentence in enumerate(sentences)]
 
     def judge(self, sentences: list[list[str]], article: list[str] | None) -> Judgement:
-        inputs = describe(Words(sentences), self._lexicon, Article(article) if article else None)
+        inputs = describe(Words(sentences), self._lexicon, Article(article, self._lexicon) if article else None)
         outputs = forward(self._weights, inputs, NUMPY)
         length = TYPICAL_LENGTH * float(np.exp(outputs.length[0].clip(-2, 2)))
         rouge = ExpectedRouge(inputs, _sigmoid(outputs.unigrams), _sigmoid(outputs.bigrams), length)
@@ -88,38 +89,55 @@ class _Draft:
     def revise(self) -> list[set[int]]:
         """The indices of the tokens that each sentence loses."""
         for i, tokens in enumerate(self.sentences):
-            self._remove(_Unit(i, sorted(spans.stutters(tokens))))
-        self._drop_repeats()
+            self._remove(_Unit(i, stutters(tokens)))
+        for unit in self._repeats(self.thresholds.repeat):
+            self._remove(unit)
         if self.extract >= self.thresholds.extract:
             self._shorten()
+            self._drop_echoes()
         else:
-            for i in sorted(self.kept, key=lambda i: -self.noise[i]):
-                if self.noise[i] >= self.thresholds.noise and len(self.kept) > 1:
-                    self._remove(self.wholes[i])
+            if any(self.removed):  # A person may echo a sentence on purpose, but a repeat gives a machine away.
+                self._drop_echoes()
+            self._drop_noise()
         return self.removed
 
-    def _drop_repeats(self) -> None:
-        distinct = [set(stems(tokens)) for tokens in self.sentences]
-        holders = Counter(word for words in distinct for word in words)
+    def _repeats(self, share: float) -> Iterator[_Unit]:
+        """Sentences with this share of their words in another, unless a negation or a number sets them apart."""
+        distinct = list(map(set, map(stems, self.sentences)))
+        numbers = [{word for word in words if word[0].isdigit()} for words in distinct]
+        negated = [not NEGATIONS.isdisjoint(tokens) for tokens in self.sentences]
 
         def repeats(i: int) -> bool:
-            return sum(holders[word] > 1 for word in distinct[i]) >= self.thresholds.repeat * len(distinct[i])
+            least = share * len(distinct[i])
+            others = (distinct[j] for j in self.kept if j != i and negated[j] == negated[i])
+            return any(numbers[i] <= other and len(distinct[i] & other) >= least for other in others)
 
-        for unit in self._cheapest_first([unit for unit in self.wholes if repeats(unit.sentence)]):
-            if repeats(unit.sentence):
-                holders.subtract(distinct[unit.sentence])
+        suspects = [self.wholes[i] for i in sorted(self.kept) if repeats(i)]
+        return (unit for unit in self._cheapest_first(suspects) if repeats(unit.sentence))
+
+    def _drop_echoes(self) -> None:
+        for unit in self._repeats(self.thresholds.echo):
+            if self.rouge.gain(self._words(unit)) > 0:
                 self._remove(unit)
 
+    def _drop_noise(self) -> None:
+        for i in sorted(self.kept, key=lambda i: -self.noise[i]):
+            if self.noise[i] >= self.thresholds.noise and len(self.kept) > 1:
+                self._remove(self.wholes[i])
+
     def _shorten(self) -> None:
-        cuts = [_Unit(i, span) for i in sorted(self.kept) for span in spans.candidates(self.sentences[i])]
-        for unit in self._cheapest_first([*self.wholes, *cuts]):
+        cuts = [_Unit(i, span) for i in sorted(self.kept) for span in candidates(self.sentences[i])]
+        # Whoever chose a few sentences knew more than the editor does, so only an overlong summary loses any.
+        overlong = self.rouge.length > self.thresholds.overlong * self.rouge.reference_length
+        overlong = overlong and len(self.sentences) > self.thresholds.few
+        for unit in self._cheapest_first([*self.wholes, *cuts] if overlong else cuts):
             words = self._words(unit)
             if unit is self.wholes[unit.sentence]:
-                allowed, margin = len(self.kept) > 1, self.thresholds.sentence_margin
+                allowed, bonus = len(self.kept) > 1, 0.0
             else:
-                allowed = len(self.words[unit.sentence]) - len(words) >= spans.SHORTEST
-                margin = self.thresholds.span_margin
-            if allowed and self.rouge.gain(words) > margin:
+                allowed = len(self.words[unit.sentence]) - len(words) >= SHORTEST
+                bonus = self.thresholds.span_bonus * len(words)
+            if allowed and self.rouge.gain(words) + bonus > 0:
                 self._remove(unit)
 
     def _cheapest_first(self, units: list[_Unit]) -> Iterator[_Unit]:

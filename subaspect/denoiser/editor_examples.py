@@ -23,11 +23,13 @@ UNKNOWN = -1
 def examples(row: dict[str, Any], lexicon: Lexicon, lexrank_share: float) -> list[Arrays]:
     """A noise row's examples, each with its labels. Half of them are shown their article."""
     rng = seeded("editor", row["id"], row["copy"])
-    article = Article(row["sentences"])
+    article = Article(row["sentences"], lexicon)
     reference = stems(tokenize(" ".join(row["reference"])))
     if not reference:
         return []
     grams = Counter([*reference, *pairwise(reference)])
+    # Long references are rare and the likeliest to be taken for extracts, so they are seen more and weigh more.
+    rarity = (len(reference) / TYPICAL_LENGTH) ** 3
 
     def example(sentences: list[str], noise: list[int], extract: bool) -> list[Arrays]:
         tokens = list(map(tokenize, sentences))
@@ -43,22 +45,18 @@ def examples(row: dict[str, Any], lexicon: Lexicon, lexrank_share: float) -> lis
             "bigrams": np.where(extract, bigrams, UNKNOWN),
             "noise": [noise[i] for i in usable],
             "extract": [extract],
+            "weight": [1 if extract else min(max(rarity, 1), 12)],
             "length": [math.log(len(reference) / TYPICAL_LENGTH)],
         }
         inputs = describe(words, lexicon, article if rng.random() < 0.5 else None)
         return [inputs | {name: np.array(label, np.float16) for name, label in labels.items()}]
 
     made = example(row["noisy"], _noise_labels(row), extract=False)
-    if row["noisy"] != row["clean"] and rng.random() < _clean_share(len(reference)):
+    if row["noisy"] != row["clean"] and rng.random() < rarity:
         made += example(row["clean"], [0] * len(row["clean"]), extract=False)
     for picks in _extracts(row["sentences"], article, lexicon, lexrank_share, rng):
         made += example([row["sentences"][i] for i in picks], [0] * len(picks), extract=True)
     return made
-
-
-def _clean_share(length: int) -> float:
-    """Long references are rare and the likeliest to be taken for extracts, so all of them are used."""
-    return (length / 60) ** 2
 
 
 def _noise_labels(row: dict[str, Any]) -> list[int]:
@@ -84,7 +82,13 @@ def _extracts(
         + rng.gauss(0, carelessness)
         for i, words in enumerate(article.stems)
     ]
-    second = sorted(range(len(sentences)), key=lambda i: -scores[i])[: rng.randint(1, 6)]
-    if rng.random() < 0.15:
-        second.append(rng.choice(second))
+    second = sorted(sorted(range(len(sentences)), key=lambda i: -scores[i])[: rng.randint(1, 6)])
+    for picks in (first, second):
+        if rng.random() < 0.15:
+            _add_stray(picks, len(sentences), rng)
     return [first, second]
+
+
+def _add_stray(picks: list[int], sentences: int, rng: random.Random) -> None:
+    """Put a repeat, or any other sentence of the article, at any place in an extract."""
+    picks.insert(rng.randint(0, len(picks)), rng.choice(picks if rng.random() < 0.5 else range(sentences)))

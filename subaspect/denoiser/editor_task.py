@@ -7,15 +7,17 @@ import torch
 from torch.nn import functional
 
 from subaspect.denoiser.editor_examples import UNKNOWN, examples
-from subaspect.denoiser.features import GROUPS, Arrays
+from subaspect.denoiser.features import GROUPS, SYMBOLS, Arrays
 from subaspect.denoiser.lexicon import Lexicon
 from subaspect.denoiser.network import Operations, forward, shapes
 from subaspect.denoiser.settings import EditorSettings
 from subaspect.modelfile import ModelFile
 from subaspect.training.task import Row, Split, Task, arrays
 
-_WEIGHTS = {"unigrams": 4.0, "bigrams": 1.0, "noise": 0.2, "extract": 0.1}
+_WEIGHTS = {"unigrams": 4.0, "bigrams": 1.0, "noise": 0.2, "extract": 0.3}
 """Of each cross-entropy in the loss. A unigram's is a mean over its four counts."""
+_WORD_DROPOUT = 0.15
+"""So many words are shown as unknown, or the network learns the training references by heart."""
 
 
 def _mean(rows: torch.Tensor, groups: torch.Tensor) -> torch.Tensor:
@@ -34,10 +36,13 @@ class _Network(torch.nn.Module):
             self.register_parameter(name, torch.nn.Parameter(torch.randn(size) * scale))
 
     def forward(self, **batch: torch.Tensor) -> torch.Tensor:
+        if self.training:
+            words = batch["symbols"][:, -1]
+            words[torch.rand(len(words), device=words.device) < _WORD_DROPOUT] = SYMBOLS
         outputs = forward(dict(self.named_parameters()), batch, TORCH)
         loss = 0.3 * functional.mse_loss(outputs.length, batch["length"])
         for name, weight in _WEIGHTS.items():
-            known = (batch[name] != UNKNOWN).float()
+            known = batch["weight"] if name == "extract" else (batch[name] != UNKNOWN).float()
             total = functional.binary_cross_entropy_with_logits(
                 getattr(outputs, name), batch[name], known, reduction="sum"
             )

@@ -38,12 +38,13 @@ class Edit:
             if gone and run[0] == 0:
                 cuts.append((places[0][0], places[run[-1] + 1][0]))
             elif gone:
-                start, end = places[run[0] - 1][1], places[run[-1]][1]
-                if sentence[end : end + 1].isalnum():  # As after a dash with no spaces: the words must stay apart.
-                    start = places[run[0]][0]
-                cuts.append((start, end))
+                cuts.append((places[run[0] - 1][1], places[run[-1]][1]))
         kept = zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(sentence)], strict=True)
-        text = "".join(sentence[start:end] for start, end in kept)
+        text = ""
+        for start, end in kept:
+            # Dashes with no spaces round them were all that kept two words apart.
+            joins = text.strip() and sentence[start : start + 1].isalnum()
+            text += " " * bool(joins) + sentence[start:end]
         return cls("modified", _capitalize(text, like=sentence) if 0 in removed else text, tuple(cuts))
 
 

@@ -26,7 +26,7 @@ class ExpectedRouge:
         self._chances: list[list[float]] = [*unigrams.tolist(), *([chance, chance / 8] for chance in bigrams.tolist())]
         self._counts: list[int] = np.bincount(np.append(inputs["unigram"], pairs[~last])).tolist()
         self._matches = sum(self._chance(gram, n + 1) for gram, count in enumerate(self._counts) for n in range(count))
-        self._length = len(self._unigram) + reference_length
+        self.length, self.reference_length = len(self._unigram), reference_length
 
     def cost(self, words: Collection[int]) -> float:
         """The expected matches lost with these words."""
@@ -38,11 +38,12 @@ class ExpectedRouge:
 
     def gain(self, words: Collection[int]) -> float:
         """The points gained by removing these words: the mean of ROUGE-1's and ROUGE-2's."""
-        return 100 * ((self._matches - self.cost(words)) / (self._length - len(words)) - self._matches / self._length)
+        both = self.length + self.reference_length
+        return 100 * ((self._matches - self.cost(words)) / (both - len(words)) - self._matches / both)
 
     def remove(self, words: Collection[int]) -> None:
         self._matches -= self.cost(words)
-        self._length -= len(words)
+        self.length -= len(words)
         for gram, count in self._grams(words).items():
             self._counts[gram] -= count
         for word in words:

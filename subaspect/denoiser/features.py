@@ -1,4 +1,4 @@
-"""A summary as the editor's network sees it. Nothing here tells the order of its sentences."""
+"""A summary as the editor's network sees it."""
 
 import zlib
 from collections import Counter
@@ -8,35 +8,43 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from subaspect.denoiser.lexicon import PRIORS, Lexicon
+from subaspect.denoiser.grammar import quoted
+from subaspect.denoiser.lexicon import LEAD, PRIORS, Lexicon
 from subaspect.denoiser.tokens import stem, stems, tokenize
 
 Arrays = dict[str, np.ndarray]
-Bigram = tuple[str, str]
 
 _MARKS = {",": 1, '"': 2, "'": 2, "(": 3, ")": 4, "--": 5, ":": 6, ";": 6, "-": 7, "?": 8, "!": 8}
-_BREAKS = frozenset((1, 3, 4, 5, 6))
+_BREAKS = frozenset(_MARKS[mark] for mark in (",", "(", ")", "--", ":"))
 _START, _END, _MARK_KINDS = 9, 10, 11
 _SHAPES = 512
 SYMBOLS = _SHAPES + 2 * _MARK_KINDS
 """Embeddings that precede the words': word endings, then the marks before and after a word."""
-_FROM_ARTICLE = 8
-NUMBERS = PRIORS + 10 + _FROM_ARTICLE
+_FROM_SUMMARY, _FROM_ARTICLE = 12, 13
+NUMBERS = PRIORS + _FROM_SUMMARY + _FROM_ARTICLE
+ORDER = 4
 GROUPS = ("clause", "sentence", "summary", "unigram", "bigram")
-"""For each word, the number of the group of each kind that it belongs to."""
+"""The inputs that say which group of each kind a word belongs to."""
 
 
 class Article:
     """Where, and how often, an article has each word and bigram."""
 
-    def __init__(self, sentences: Iterable[str]) -> None:
-        self.stems = [stems(tokenize(sentence)) for sentence in sentences]
+    def __init__(self, sentences: Iterable[str], lexicon: Lexicon) -> None:
+        tokens = list(map(tokenize, sentences))
+        self.stems = list(map(stems, tokens))
         grams: list[list[Hashable]] = [[*words, *pairwise(words)] for words in self.stems]
         self.counts = Counter(chain.from_iterable(grams))
         self.lead = Counter(chain.from_iterable(self.stems[:4]))
         self.first: dict[Hashable, int] = {}
-        for index in reversed(range(len(grams))):
-            self.first.update(dict.fromkeys(grams[index], index + 1))
+        self.last: dict[Hashable, int] = {}
+        for index, words in enumerate(self.stems):
+            self.first.update(dict.fromkeys(grams[-1 - index], len(grams) - index))
+            self.last.update(dict.fromkeys(words, index + 1))
+        self.length = sum(map(len, self.stems))
+        rows = lexicon.rows(set(chain.from_iterable(tokens[:LEAD])))
+        self.style = float(lexicon.priors[rows, -1].sum(dtype=np.float64)) / (len(rows) + 1)
+        """Above 0 if articles with such words have long references."""
 
 
 class Words:
@@ -45,39 +53,38 @@ class Words:
     def __init__(self, sentences: list[list[str]]) -> None:
         self.forms: list[str] = []
         self.stems: list[str] = []
+        self.bigrams: list[tuple[str, str]] = []
+        """Each word with the next, or with "" at the end of a sentence."""
         self.before: list[int] = []
         """The kind of punctuation mark before each word."""
-        self.lengths = []
+        self.quoted: list[bool | None] = []
+        self.lengths: list[int] = []
         for tokens in sentences:
-            mark, start = _START, len(self.forms)
-            for token in tokens:
+            mark, start, inside = _START, len(self.forms), quoted(tokens)
+            for i, token in enumerate(tokens):
                 if root := stem(token):
                     self.forms.append(token)
                     self.stems.append(root)
                     self.before.append(mark)
+                    self.quoted.append(inside[i] if inside else None)
                     mark = 0
                 elif mark != _START and mark != _MARKS['"']:  # Tokenizers swap a quotation mark with its comma.
                     mark = _MARKS.get(token, mark)
+            self.bigrams += pairwise([*self.stems[start:], ""])
             self.lengths.append(len(self.forms) - start)
-        following = [
-            after if mark != _START else "" for after, mark in zip(self.stems[1:], self.before[1:], strict=True)
-        ]
-        self.bigrams: list[Bigram] = list(zip(self.stems, [*following, ""], strict=True))
-        """Each word with the next, or with "" at the end of a sentence."""
 
 
 def describe(words: Words, lexicon: Lexicon, article: Article | None) -> Arrays:
-    """The network's input, with a row for each word."""
-    count = len(words.forms)
+    """The network's input, with a row for each word. Only `order` depends on the order of the sentences."""
+    each = np.arange(len(words.forms))
     lengths = np.array(words.lengths)
     sentence = np.repeat(np.arange(len(lengths)), lengths)
-    place = np.arange(count) - np.repeat(lengths.cumsum() - lengths, lengths)
+    place = each - np.repeat(lengths.cumsum() - lengths, lengths)
     before = np.array(words.before)
     after = np.where(place == lengths[sentence] - 1, _END, np.append(before[1:], _END))
-    previous, following = np.arange(count) - (place > 0), np.arange(count) + (after != _END)
+    previous, following = each - (place > 0), each + (after != _END)
     clause = np.cumsum([mark == _START or mark in _BREAKS for mark in words.before]) - 1
     unigram, bigram = _number(words.stems), _number(words.bigrams)
-    known = np.array([lexicon.numbers.get(form, 0) for form in words.forms])
     holders = np.bincount(np.unique(unigram * len(lengths) + sentence) // len(lengths))
     bigrams = np.bincount(bigram)[bigram]
     counts = [
@@ -86,38 +93,44 @@ def describe(words: Words, lexicon: Lexicon, article: Article | None) -> Arrays:
         bigrams,
         bigrams[previous],
         (place + 1) / 8,
-        clause - clause[np.arange(count) - place] + 1,
+        (lengths[sentence] - place) / 8,
+        clause - clause[each - place] + 1,
         np.bincount(clause)[clause] / 8,
         lengths[sentence] / 20,
-        np.full(count, min(len(lengths), 8) / 4),
-        (lengths[sentence] - place) / 8,
+        np.full(len(each), min(len(lengths), 8) / 4),
     ]
-    numbers = np.zeros((count, NUMBERS), np.float16)
-    numbers[:, :PRIORS] = lexicon.priors[known]
-    numbers[:, PRIORS:-_FROM_ARTICLE] = np.log(counts).T
-    if article:
-        numbers[:, -_FROM_ARTICLE:] = _from_article(words, article, previous).T
+    quotes = [[state is True for state in words.quoted], [state is None for state in words.quoted]]
+    known = lexicon.rows(words.forms)
+    from_article = _from_article(words, article, previous) if article else np.zeros((_FROM_ARTICLE, len(each)))
+    numbers = np.vstack([lexicon.priors[known].T, np.log(counts), quotes, from_article]).T
+    # An extract's order hints at where its sentences stood in the article, which is of no use given the article.
+    order = np.array([sentence >= 0, sentence == 0, np.log1p(sentence.clip(max=8)), sentence / len(lengths)]).T
     symbols = [list(map(_shape, words.forms)), _SHAPES + before, _SHAPES + _MARK_KINDS + after, SYMBOLS + known]
-    links = {"previous": previous, "next": following, "clause": clause, "sentence": sentence, "summary": 0 * sentence}
-    links |= {"unigram": unigram, "bigram": bigram, "symbols": np.array(symbols).T}
-    return {"numbers": numbers} | {name: array.astype(np.int32) for name, array in links.items()}
+    indices = {"symbols": np.array(symbols).T, "previous": previous, "next": following}
+    indices |= zip(GROUPS, (clause, sentence, np.zeros_like(each), unigram, bigram), strict=True)
+    inputs = {"numbers": numbers.astype(np.float16), "order": (order * (article is None)).astype(np.float16)}
+    return inputs | {name: array.astype(np.int32) for name, array in indices.items()}
 
 
 def _from_article(words: Words, article: Article, previous: np.ndarray) -> np.ndarray:
-    counts, lead, first = article.counts, article.lead, article.first
+    counts, lead, first, last = article.counts, article.lead, article.first, article.last
+    unigrams = np.array([counts.get(word, 0) for word in words.stems])
     bigrams = np.array([counts.get(bigram, 0) for bigram in words.bigrams])
-    return np.log1p(
-        [
-            [counts.get(word, 0) for word in words.stems],
-            [lead.get(word, 0) for word in words.stems],
-            bigrams,
-            bigrams[previous],
-            bigrams == 0,
-            [first.get(word, 0) for word in words.stems],
-            [first.get(bigram, 0) for bigram in words.bigrams],
-            np.full(len(bigrams), min(len(article.stems), 80) / 20),
-        ]
-    )
+    firsts = np.array([first.get(word, 0) for word in words.stems])
+    lasts = np.array([last.get(word, 0) for word in words.stems])
+    sizes = [
+        unigrams,
+        [lead.get(word, 0) for word in words.stems],
+        bigrams,
+        bigrams[previous],
+        np.minimum(bigrams, bigrams[previous]),
+        firsts,
+        [first.get(bigram, 0) for bigram in words.bigrams],
+        lasts - firsts,
+        np.full(len(bigrams), min(article.length, 2000) / 500),
+    ]
+    shares = [bigrams == 0, unigrams > 1, lasts / len(article.stems), np.full(len(bigrams), 4 * article.style)]
+    return np.vstack([np.log1p(sizes), shares])
 
 
 def _number(items: Iterable[Hashable]) -> np.ndarray:
@@ -130,4 +143,4 @@ def _number(items: Iterable[Hashable]) -> np.ndarray:
 def _shape(word: str) -> int:
     """A word's ending, which is all that is known of a rare word."""
     ending = "0" * min(len(word), 5) if word[0].isdigit() else word[-3:]
-    return zlib.crc32(ending.encode(errors="replace")) % _SHAPES
+    return zlib.crc32(ending.encode()) % _SHAPES

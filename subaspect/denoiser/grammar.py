@@ -3,11 +3,23 @@
 Every test errs towards "no": a missed cut costs a little ROUGE, a wrong one costs a sentence.
 """
 
+import re
+
+Span = tuple[int, int]
+"""The index of the first token, and of the one after the last."""
+
+LONGEST = 150
+"""A sentence of more tokens is no ordinary sentence, and is kept or deleted whole."""
+SHORTEST = 5
+"""The words that a cut must leave."""
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+BREAKS = _words(", -- ;")
+QUOTES = _words("\" '")
 NEGATIONS = _words("not n't no never none nor neither nobody nothing nowhere without hardly barely scarcely")
 AUXILIARIES = _words("is are was were has have had will would can could should must might does did do wo ca")
 SPEECH = _words("said says say told tells reported reports added announced confirmed explained noted wrote")
@@ -27,6 +39,16 @@ TIMES = WEEKDAYS | _words(
     " year years decade decades century morning afternoon evening time"
 )
 DEGREES = _words("just only even shortly soon long immediately right straight well partly largely mainly simply")
+NEEDS_MORE = ("look", "named", "came", "come", "only", "happen", "occur", "began", "start", "place", "sought")
+"""The starts of words whose sentence says little without its "when" or "why"."""
+SOURCES = tuple(
+    _words(
+        "police official authorit spokes ministry department agenc office sheriff guard military prosecutor investigat"
+        " court document record statement release report media newspaper affiliate website source compan organi cent"
+        " service administration hospital universit study research survey data confirmed announced"
+    )
+)
+"""The starts of words that mark an attribution as one to a source of facts."""
 FUNCTION_WORDS = (
     AUXILIARIES | DETERMINERS | RELATIVES | CONJUNCTIONS | SUBORDINATORS | PREPOSITIONS | _words("be been being 's")
 )
@@ -37,7 +59,7 @@ _FINITE = (
     | _words(
         "became began broke came chose drew drove fell flew gave grew knew ran rose saw spoke stole threw took went"
         " wore died believes wants claims insists admits remains appears seems faces includes comes makes takes gives"
-        " goes gets suggests reveals thinks knows becomes continues"
+        " goes gets scores celebrates hopes feels understands reckons suggests reveals thinks knows becomes continues"
     )
 )
 _PAST_OR_PARTICIPLE = _words(
@@ -63,6 +85,26 @@ def is_gerund(word: str) -> bool:
 
 def _ends(word: str, ending: str) -> bool:
     return len(word) > 4 and word.endswith(ending) and word not in _NOT_VERBS
+
+
+def is_age(words: list[str]) -> bool:
+    return bool(re.fullmatch(r"(?:aged |now |then )?\d\d?", " ".join(words)))
+
+
+def can_have_age(words: list[str]) -> bool:
+    """Whether a number after these words and a comma would be an age, and not part of a date or a list."""
+    return words[-1].isalpha() and words[-1] not in FUNCTION_WORDS
+
+
+def segments(tokens: list[str]) -> list[list[str]]:
+    """Split at commas, dashes and semicolons."""
+    found: list[list[str]] = [[]]
+    for token in tokens:
+        if token in BREAKS:
+            found.append([])
+        else:
+            found[-1].append(token)
+    return found
 
 
 def verbs(words: list[str]) -> list[int]:
@@ -91,13 +133,20 @@ def main_verb(segment: list[str]) -> int | None:
     return found[0] if RELATIVES.isdisjoint(segment[: found[0]]) else None
 
 
-def is_complete(segments: list[list[str]]) -> bool:
+def is_sure(clause: list[str]) -> bool:
+    """Whether these words are a main clause and nothing more, so that no verb of theirs can be still to come."""
+    verb = main_verb(clause)
+    simple = len(verbs(clause)) == 1 and SPEECH.isdisjoint(clause) and RELATIVES.isdisjoint(clause)
+    return verb is not None and is_surely_finite(clause, verb) and simple
+
+
+def is_complete(parts: list[list[str]]) -> bool:
     """Whether the start of a sentence, split at its commas, could end there."""
-    last = segments[-1]
+    last = parts[-1]
     if not last or last[-1] in FUNCTION_WORDS:
         return False
     # A first segment that opens with its verb is a participial phrase; a later one follows an aside.
-    return any((verb := main_verb(segment)) is not None and (verb > 0 or i > 1) for i, segment in enumerate(segments))
+    return any((verb := main_verb(segment)) is not None and (verb > 0 or i > 1) for i, segment in enumerate(parts))
 
 
 def quoted(tokens: list[str]) -> list[bool] | None:

@@ -1,20 +1,22 @@
 """The editor's network, written once for two libraries: torch trains it and numpy runs it.
 
-Each word's state is mixed with its neighbours', and with the mean of its clause, its sentence, its summary and its
-other occurrences. Means ignore order, so shuffling a summary's sentences changes no prediction.
+Each block mixes a word's state with its neighbours', and with the mean of its clause, its sentence, its summary or its
+other occurrences. Means ignore order, and the sentences' order enters only after noise has been judged: the network
+cannot learn that noise comes last.
 """
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from subaspect.denoiser.features import NUMBERS, SYMBOLS
+from subaspect.denoiser.features import NUMBERS, ORDER, SYMBOLS
 
 Array = Any
 """A numpy array or a torch tensor."""
 
 COUNTS = 4
 """A word gets a probability of being in the reference at least once, twice, … this many times."""
-_BLOCKS = (("sentence", "unigram"), ("clause", "sentence", "summary", "unigram"))
+TYPICAL_LENGTH = 50
+_BLOCKS = (("clause", "sentence", "unigram"), ("sentence", "summary"), ("clause", "sentence", "summary", "unigram"))
 _HEADS = {"unigram": COUNTS, "bigram": 1, "sentence": 1, "summary": 2}
 
 
@@ -41,9 +43,6 @@ class Outputs(NamedTuple):
     """For each summary: the logarithm of the words in its reference, over `TYPICAL_LENGTH`."""
 
 
-TYPICAL_LENGTH = 50
-
-
 def shapes(words: int, width: int) -> dict[str, tuple[int, ...]]:
     """The network's weights, given the size of the lexicon."""
     sizes: dict[str, tuple[int, ...]] = {"embedding": (SYMBOLS + 1 + words, width), "numbers": (NUMBERS, width)}
@@ -53,28 +52,30 @@ def shapes(words: int, width: int) -> dict[str, tuple[int, ...]]:
     for head, outputs in _HEADS.items():
         sizes |= {f"{head}_hidden": (width, width), f"{head}_hidden_bias": (width,)}
         sizes |= {f"{head}_output": (width, outputs), f"{head}_output_bias": (outputs,)}
-    return sizes | {"pair": (width, width)}
+    return sizes | {"pair": (width, width), "order": (ORDER, width)}
 
 
 def forward(weights: Mapping[str, Array], inputs: Mapping[str, Array], operations: Operations) -> Outputs:
     take, mean, relu = operations
-    state = inputs["numbers"] @ weights["numbers"]
-    symbols = inputs["symbols"]
-    state = state + take(weights["embedding"], symbols.reshape(-1)).reshape(*symbols.shape, -1).sum(1)
-    for block, groups in enumerate(_BLOCKS):
-        update = state @ weights[f"{block}_self"] + weights[f"{block}_bias"]
-        for neighbour in ("previous", "next"):
-            update = update + take(state, inputs[neighbour]) @ weights[f"{block}_{neighbour}"]
-        for group in groups:
-            update = update + take(mean(state, inputs[group]) @ weights[f"{block}_{group}"], inputs[group])
-        state = state + relu(update)
 
-    def head(group: str, rows: Array) -> Array:
-        hidden = relu(mean(rows, inputs[group]) @ weights[f"{group}_hidden"] + weights[f"{group}_hidden_bias"])
+    def block(number: int, state: Array) -> Array:
+        update = state @ weights[f"{number}_self"] + weights[f"{number}_bias"]
+        for neighbour in ("previous", "next"):
+            update = update + take(state, inputs[neighbour]) @ weights[f"{number}_{neighbour}"]
+        for group in _BLOCKS[number]:
+            update = update + take(mean(state, inputs[group]) @ weights[f"{number}_{group}"], inputs[group])
+        return state + relu(update)
+
+    def head(group: str, state: Array) -> Array:
+        hidden = relu(mean(state, inputs[group]) @ weights[f"{group}_hidden"] + weights[f"{group}_hidden_bias"])
         return hidden @ weights[f"{group}_output"] + weights[f"{group}_output_bias"]
 
-    pairs = state + take(state, inputs["next"]) @ weights["pair"]
-    whole = head("summary", state)
+    symbols = inputs["symbols"]
+    embedded = take(weights["embedding"], symbols.reshape(-1)).reshape(*symbols.shape, -1).sum(1)
+    unordered = block(1, block(0, embedded + inputs["numbers"] @ weights["numbers"]))
+    words = block(2, unordered + inputs["order"] @ weights["order"])
+    pairs = words + take(words, inputs["next"]) @ weights["pair"]
+    extract, length = head("summary", unordered).T
     return Outputs(
-        head("unigram", state), head("bigram", pairs)[:, 0], head("sentence", state)[:, 0], whole[:, 0], whole[:, 1]
+        head("unigram", words), head("bigram", pairs)[:, 0], head("sentence", unordered)[:, 0], extract, length
     )

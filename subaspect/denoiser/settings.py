@@ -13,24 +13,32 @@ class Thresholds(Section):
     """When the editor acts. They are stored with the model, and play no part in its training."""
 
     extract: float = Field(
-        0.5, ge=0, le=1, description="A summary is shortened only when it is at least this likely to be an extract."
+        0.7, ge=0, le=1, description="A summary is shortened only when it is at least this likely to be an extract."
     )
-    noise: float = Field(0.8, ge=0, le=1, description="A sentence at least this likely to be noise is deleted.")
+    noise: float = Field(0.85, ge=0, le=1, description="A sentence at least this likely to be noise is deleted.")
     repeat: float = Field(
-        0.7, gt=0, le=1, description="A sentence repeats the others when they hold this share of its distinct words."
+        0.8, gt=0, le=1, description="A sentence is deleted when another holds this share of its distinct words."
     )
-    sentence_margin: NonNegativeFloat = Field(0.3, description="Expected ROUGE points that a deletion must gain.")
-    span_margin: NonNegativeFloat = Field(0.0, description="Expected ROUGE points that a cut must gain.")
+    echo: float = Field(
+        0.55, gt=0, le=1, description="From this share, a machine's sentence is deleted if that raises expected ROUGE."
+    )
+    few: PositiveInt = Field(3, description="An extract of so few sentences loses none for the sake of length.")
+    overlong: NonNegativeFloat = Field(
+        1.25, description="Nor does one with under this many times the words that its reference is likely to have."
+    )
+    span_bonus: NonNegativeFloat = Field(0.02, description="ROUGE points credited to a cut for each word it saves.")
 
 
 class EditorSettings(Section):
-    vocabulary: PositiveInt = Field(8000, description="Most words that get a vector of their own.")
+    vocabulary: PositiveInt = Field(10_000, description="Most words that get a vector of their own.")
     width: PositiveInt = Field(48, description="Size of a token's hidden state.")
     lexrank_share: float = Field(
-        0.1, ge=0, le=1, description="Share of the training rows that also yield a LexRank summary, which is slow."
+        0.08, ge=0, le=1, description="Share of the training rows that also yield a LexRank summary, which is slow."
     )
     thresholds: Thresholds = Thresholds()
-    training: TrainingSettings = TrainingSettings(epochs=2, batch_size=32, learning_rate=4e-3, decay=True, clip=1.0)
+    training: TrainingSettings = TrainingSettings(
+        epochs=2, batch_size=40, learning_rate=4e-3, decay=True, weight_decay=0.08, clip=1.0
+    )
 
 
 class DenoiserSettings(Section):

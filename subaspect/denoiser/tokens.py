@@ -20,7 +20,7 @@ _MARKS = {
     **dict.fromkeys(["``", "''", "“", "”"], '"'),
     **dict.fromkeys("`‘", "'"),
     **dict.fromkeys(["—", "–", "---"], "--"),
-    **{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"},
+    **dict(zip(["-lrb-", "-rrb-", "-lsb-", "-rsb-"], "()[]", strict=True)),
 }
 
 

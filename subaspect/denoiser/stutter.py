@@ -1,0 +1,46 @@
+"""Phrases that are said twice in a row, as a recurrent decoder tends to write them."""
+
+from itertools import pairwise
+
+from subaspect.denoiser.grammar import LONGEST, NEGATIONS
+from subaspect.denoiser.tokens import is_word
+
+_JOINERS: tuple[list[str], ...] = ([], [","], ["and"], ["or"], [",", "and"])
+
+
+def stutters(tokens: list[str]) -> list[int]:
+    """The indices of the tokens that only say again what came just before."""
+    if len(tokens) > LONGEST:
+        return []
+    kept = list(range(len(tokens)))
+    while echo := _first_echo([tokens[i] for i in kept]):
+        del kept[echo]
+    return sorted(set(range(len(tokens))).difference(kept))
+
+
+def _first_echo(tokens: list[str]) -> slice | None:
+    places: dict[tuple[str, str], list[int]] = {}
+    for again, pair in enumerate(pairwise(tokens)):
+        for first in places.setdefault(pair, []):
+            for joiner in _JOINERS:
+                end = again - len(joiner)
+                phrase = tokens[first:end]
+                stop = again + len(phrase)
+                if (
+                    tokens[end:again] == joiner
+                    and tokens[again:stop] == phrase
+                    and _is_echo(phrase, joiner, tokens[stop:])
+                ):
+                    return slice(end, stop)
+        places[pair].append(again)
+    return None
+
+
+def _is_echo(phrase: list[str], joiner: list[str], rest: list[str]) -> bool:
+    words = [token for token in phrase if is_word(token)]
+    paired = phrase.count('"') % 2 == 0 and phrase.count("(") == phrase.count(")")
+    if not paired or not NEGATIONS.isdisjoint(words) or not any(map(str.isalpha, words)):
+        return False
+    # A short phrase may be meant: "New York, New York", "the king and the king's men", "in May or in May 2020".
+    ends_there = not rest or not is_word(rest[0])
+    return len(words) >= (2 if not joiner else 3) and (ends_there or not joiner or len(words) >= 5)

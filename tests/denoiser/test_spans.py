@@ -1,0 +1,107 @@
+import re
+
+import pytest
+
+from subaspect.denoiser.edits import Edit
+from subaspect.denoiser.spans import candidates
+from subaspect.denoiser.stutter import stutters
+from subaspect.denoiser.tokens import tokenize
+
+
+def shortened(sentence):
+    return {Edit.cut(sentence, set(span)).text for span in candidates(tokenize(sentence))}
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "<Oslo, Norway (CNN) -- >The ferry was towed to port.",
+        "<(CNN)>The ferry was towed to port.",
+        "<LEEDS (Wire Desk) — >The ferry was towed to port.",
+        "The ferry drifted 40 kilometres< (25 miles)> down the coast.",
+        "The ferry was towed to port<, the coast guard said>.",
+        "The ferry was towed to port<, said port officials>.",
+        "The ferry was towed to port<, according to a statement>.",
+        "The ferry was towed to Bergen<, where divers will inspect it>.",
+        "The ferry struck the harbour wall<, spilling a little fuel>.",
+        "The ferry was towed to port< after it lost both engines>.",
+        "The ferry was towed to port< and will be sold for scrap>.",
+        "The ferry was towed to port<—its third rescue this year>.",
+        "The ferry was towed to port< - which took nine hours>.",
+        "The ferry was towed to port< on Monday night>.",
+        "The captain<, 52, of Bergen,> was praised by the crew.",
+        "The ferry<, which was built in 1990,> has been sold.",
+        "The crew thanked the captain<, 52,> in a short letter.",
+        "The ferry was sold to a firm in the U.S.<, the company said.>",
+        "the ferry was towed to port< , the coast guard said> .",
+        "the ferry drifted 40 kilometres< -lrb- 25 miles -rrb-> down the coast .",
+    ],
+)
+def test_the_marked_span_can_go(marked):
+    assert re.sub("<.*>", "", marked) in shortened(re.sub("[<>]", "", marked))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("However, the ferry was towed to port.", "The ferry was towed to port."),
+        ("But iPhones were lost with the luggage.", "iPhones were lost with the luggage."),
+        ("however , the ferry was towed to port .", "the ferry was towed to port ."),
+        ('The ferry was towed to port, its hull "a wreck," officials said.', None),
+        ('The owner sold the ferry for scrap, calling it "a wreck."', "The owner sold the ferry for scrap."),
+        ("The ferry—built in 1990—was sold for scrap.", "The ferry was sold for scrap."),
+    ],
+)
+def test_a_cut_repairs_only_what_it_breaks(sentence, expected):
+    assert shortened(sentence) == ({expected} if expected else set())
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The ferry was towed to port, which was not planned.",
+        "The ferry did not sink because its hull was strong.",
+        "The ferry will sail again in May, if the owner agrees.",
+        "The ferry was thought to be lost, but it turned up in Bergen.",
+        '"It was a very long way home," an official said.',
+        "We were very lucky to get home, an official said.",
+        'The captain said: "It was a long night, which ended well."',
+        "The ferry is the safest in the world, its owner said.",
+        "The ferry will be sold in May -- barring a late offer.",
+        "The owner was hiding the ferry's faults, the lawsuit claims.",
+        "When the ferry was towed to port, the captain said nothing.",
+        "The ferry was found three days after it left the port.",
+        "A ferry towed to port after a storm has been sold.",
+        "The ferry carried cars, lorries, a bus and a crane.",
+        "Each passenger may bring their friend(s) on board.",
+        "The ferry will not sail on Monday.",
+        "The ferry was due in port on Monday, 5 May.",
+        "The ferry had a hit-and-run crash in the harbour.",
+    ],
+)
+def test_nothing_can_go(sentence):
+    assert shortened(sentence) == set()
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The ferry was towed to port< to port> by a tug.",
+        "He was charged with theft of a boat< and theft of a boat>.",
+        "It calls at the north pier<, the north pier, the north pier>.",
+        "The ferry sails from New York, New York.",
+        "It sank again and again.",
+        "The captain had had enough.",
+        "They won 6-4 6-4.",
+        "They met the harbour master and the harbour master's son.",
+    ],
+)
+def test_only_a_phrase_said_twice_by_mistake_goes(marked):
+    sentence = re.sub("[<>]", "", marked)
+    assert Edit.cut(sentence, stutters(tokenize(sentence))).text == re.sub("<.*>", "", marked)
+
+
+def test_tokens_ignore_case_and_tokenization():
+    typed = "“We can’t, and cannot,” O’Neill’s 33-year-old son said (at 3.45) — twice."
+    tokenized = "`` we ca n't , and can not , '' o'neill 's 33 - year - old son said -lrb- at 3.45 -rrb- -- twice ."
+    assert tokenize(typed) == tokenize(tokenized) == tokenize(typed.upper())
