@@ -38,9 +38,10 @@ def penalties(tokens: Tokens, bigrams: Grams) -> np.ndarray:
     """What each sentence takes off a set's expected ROUGE. Furniture is chosen only if a count or a code demands it."""
     lines = [" ".join(line.split()) for line in tokens.text.split(END)[:-1]]
     flags = np.array([bool(_OPENING.match(line) or _ANYWHERE.search(line)) for line in lines])
-    stopped = np.array([bool(_STOP.search(line[-12:])) for line in lines])
-    if stopped.mean() > 0.7:  # Among punctuated sentences, a line without a stop is a heading or a label.
-        flags |= ~stopped
+    # A heading or a label has no stop, or one that a scraper added after a space, unless the whole text is so.
+    for odd in (np.array([not _STOP.search(line[-12:]) for line in lines]), np.array([s[-2:] == " ." for s in lines])):
+        if odd.mean() < 0.3:
+            flags |= odd
     flags |= (tokens.lengths < _FEWEST_WORDS) | _from_a_template(lines, tokens, bigrams)
     cut_quotation = np.array([line.count('"') % 2 for line in lines])
     return _FURNITURE * flags + _CUT_QUOTATION * cut_quotation

@@ -47,17 +47,16 @@ def search(
     def fitting(chosen: np.ndarray) -> np.ndarray:
         return words <= limit - (chosen @ lengths)[:, None]
 
-    def without_code(aim: float | None) -> list[_Found]:
-        growth = _grow(objective, lengths, fitting, _BEAM, aim, limit)
+    def without_code(ration: int | None) -> list[_Found]:
+        growth = _grow(objective, lengths, fitting, _BEAM, ration)
         if count:
             return list(islice(growth, min(count, most)))
         return _until_past_peak(islice(growth, most if budget else max(1, most - 1)))  # The whole text is no summary.
 
     # The best set regardless of the code is often the answer, and bounds what each length can be worth.
-    aim, free = None, without_code(None)
-    if budget and not count:
-        aim = max(free).value
-        free = max(free, without_code(aim), key=max)
+    ration, free = None, without_code(None)
+    if budget and not count and max(thrifty := without_code(limit)) > max(free):
+        ration, free = limit, thrifty
     sizes = [min(count, most)] if count else list(range(1, min(most, len(free) + _LONGER) + 1))
     bounds = {size: free[size - 1].value if size <= len(free) else -math.inf for size in sizes}
 
@@ -73,7 +72,7 @@ def search(
             if (missed, -bounds[size]) >= best[:2]:
                 continue
             plans.keep_those_near(found.indices)
-            *_, found = islice(_grow(objective, lengths, plans.allowed, _BEAM_UNDER_A_CODE, aim, limit), size)
+            *_, found = islice(_grow(objective, lengths, plans.allowed, _BEAM_UNDER_A_CODE, ration), size)
         best = min(best, (missed, -found.value, found.indices))
     return best[2]
 
@@ -83,13 +82,12 @@ def _grow(
     words: np.ndarray,
     allowed: Callable[[np.ndarray], np.ndarray],
     width: int,
-    aim: float | None,
-    budget: float,
+    ration: int | None,
 ) -> Iterator[_Found]:
     """The best set found of one sentence, of two, and so on until none can be added.
 
-    Ranking by value favours long sentences, which use a budget up. Given a value to beat, `aim`, sets are ranked by
-    their shortfall from it times F1's denominator, which charges each word its due (Dinkelbach's method).
+    Ranking by value favours long sentences, which use a budget up. Given that budget as `ration`, sets are ranked by
+    matches per word: F1 times its denominator, over their words.
     """
     chosen = np.zeros((1, len(words)), bool)
     for size in range(1, len(words) + 1):
@@ -97,18 +95,17 @@ def _grow(
         if not len(rows):
             return
         values = objective(chosen)[rows, added]
-        promise = values if aim is None else (values - aim) * ((chosen @ words)[rows] + words[added] + budget)
-        best = values.argmax()
-        yield _Found(float(values[best]), sorted([*np.flatnonzero(chosen[rows[best]]).tolist(), int(added[best])]))
-
-        beam: dict[bytes, np.ndarray] = {}
+        promise = values * (1 + ration / ((chosen @ words)[rows] + words[added])) if ration else values
+        beam: dict[bytes, tuple[float, np.ndarray]] = {}
         for at in np.argsort(-promise, kind="stable"):
             flags = chosen[rows[at]].copy()
             flags[added[at]] = True
-            beam.setdefault(flags.tobytes(), flags)
+            beam.setdefault(flags.tobytes(), (float(values[at]), flags))
             if len(beam) >= width * min(1, 16 / size):  # A long summary can afford only a narrow beam.
                 break
-        chosen = np.array(list(beam.values()))
+        chosen = np.array([flags for _, flags in beam.values()])
+        value, best = max(beam.values(), key=lambda entry: entry[0])
+        yield _Found(value, np.flatnonzero(best).tolist())
 
 
 def _until_past_peak(growth: Iterator[_Found]) -> list[_Found]:

@@ -15,7 +15,7 @@ from subaspect.selector.overlap import ExpectedOverlap
 from subaspect.selector.search import Objective
 from subaspect.selector.settings import SetSettings
 
-_TERMS = 96
+_TERMS = 128
 _WORDS_IN_A_SENTENCE = 16
 """So many words of reference go with each sentence that is asked for."""
 
@@ -61,11 +61,16 @@ class SetReading:
 
 
 def _lexical_vectors(features: Features, words: np.ndarray) -> np.ndarray:
-    """Half for meaning, the mean of the words' vectors; half for names and rare words, hashed tf-idf."""
-    tokens, weights = features.tokens, features.rarity.astype(np.float32) + 0.1
-    meaning = np.add.reduceat(words[features.arrays["word"]] * weights[:, None], tokens.starts)
-    hashes = features.unigrams.hashes.astype(np.int64)[features.unigrams.type]
-    signs = 1 - 2 * (hashes >> 16 & 1)
-    terms = np.bincount(tokens.sentence * _TERMS + hashes % _TERMS, weights * signs, len(meaning) * _TERMS)
-    halves = meaning, terms.reshape(-1, _TERMS)
-    return np.hstack([half / (np.linalg.norm(half, axis=1, keepdims=True) + 1e-6) for half in halves])
+    """Each sentence's distinct words, hashed and weighted by rarity, beside the mean of their vectors for meaning."""
+    tokens, unigrams, rarity = features.tokens, features.unigrams, features.rarity.astype(np.float32)
+    meaning = np.add.reduceat(words[features.arrays["word"]] * (rarity[:, None] + 0.1), tokens.starts)
+    hashes = unigrams.hashes.astype(np.int64)[unigrams.type]
+    signed = rarity * (unigrams.repeat == 0) * (1 - 2 * (hashes >> 16 & 1))
+    terms = np.bincount(tokens.sentence * _TERMS + hashes % _TERMS, signed, len(meaning) * _TERMS)
+    vectors = np.hstack([0.3 * _unit(meaning), _unit(terms.reshape(-1, _TERMS))])
+    # As with an encoder's mean of tokens, a short sentence lies further out, and so more often on the hull.
+    return vectors / (tokens.lengths[:, None] + 1) ** 0.25
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)

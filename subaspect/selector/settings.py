@@ -22,7 +22,7 @@ class SetSettings(Section):
     rounds: PositiveInt = Field(2, description="How often tokens, sentences and repeated words exchange states.")
     word_dropout: float = Field(0.05, ge=0, lt=1, description="Share of words hidden in training.")
     blind_share: float = Field(0.15, ge=0, le=1, description="Share of documents trained on without their order.")
-    length_scale: PositiveFloat = Field(0.85, description="Scales the predicted length. Lower gives shorter summaries.")
+    length_scale: PositiveFloat = Field(0.75, description="Scales the predicted length. Lower gives shorter summaries.")
     bigram_weight: NonNegativeFloat = Field(1.5, description="Weight of ROUGE-2 beside ROUGE-1 when a set is chosen.")
     training: TrainingSettings = TrainingSettings(
         epochs=4, batch_size=16, learning_rate=7e-3, decay=True, weight_decay=0.01, clip=1.0

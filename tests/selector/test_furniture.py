@@ -11,11 +11,12 @@ FURNITURE = [
     "Click here for the latest on the Port Alder harbour bridge storm.",
     "Scroll down for video of the harbour bridge in Port Alder.",
     "The harbour bridge (pictured) was destroyed by the storm in Port Alder.",
-    "the mayor ( left ) visits gull island after the storm destroyed the bridge .",
+    "the mayor ( left ) visits gull island after the storm destroyed the bridge.",
     "READ MORE: Storm destroys harbour bridge in Port Alder, cutting off Gull Island.",
     "Photo: The harbour bridge in Port Alder after Tuesday's storm.",
     "Follow us on Twitter for news of the storm.",
     "Storm destroys Port Alder harbour bridge, cutting off Gull Island",
+    "Ten bridges that storms have destroyed, from Port Alder to Gull Island .",
     "Gull Island bridge.",
     '"It was there one minute and gone the next.',
 ]

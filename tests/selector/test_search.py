@@ -75,3 +75,12 @@ def test_a_long_summary_of_a_long_document_keeps_its_code():
         found = search(additive(scores), code, subsets, words, 40, 900)
         assert (len(found), summary_code(found, subsets(40))) == (40, code)
         assert words[found].sum() <= 900
+
+
+def test_one_long_sentence_does_not_use_up_a_budget_that_short_ones_would_fill_better():
+    matches, words = np.array([9.0] * 5 + [2.0] * 10), np.array([100.0] * 5 + [10.0] * 10)
+
+    def f1(chosen):
+        return additive(matches)(chosen) / (additive(words)(chosen) + 100)
+
+    assert search(f1, "xxx", lambda length: ([], [], []), words, None, 100) == list(range(5, 15))
