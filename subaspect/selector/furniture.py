@@ -42,15 +42,14 @@ def penalties(tokens: Tokens, bigrams: Grams) -> np.ndarray:
     for odd in (np.array([not _STOP.search(line[-12:]) for line in lines]), np.array([s[-2:] == " ." for s in lines])):
         if odd.mean() < 0.3:
             flags |= odd
-    flags |= (tokens.lengths < _FEWEST_WORDS) | _from_a_template(lines, tokens, bigrams)
+    flags |= (tokens.lengths < _FEWEST_WORDS) | _from_a_template(tokens, bigrams)
     cut_quotation = np.array([line.count('"') % 2 for line in lines])
     return _FURNITURE * flags + _CUT_QUOTATION * cut_quotation
 
 
-def _from_a_template(lines: list[str], tokens: Tokens, bigrams: Grams) -> np.ndarray:
+def _from_a_template(tokens: Tokens, bigrams: Grams) -> np.ndarray:
     """Sentences built largely of bigrams that many other sentences have. Copies of one sentence count once."""
-    distinct = np.zeros(len(lines), bool)
-    distinct[list({line: index for index, line in enumerate(lines)}.values())] = True
+    distinct = tokens.is_first_copy
     holders = np.bincount(bigrams.type, distinct[tokens.sentence] & (bigrams.repeat == 0)) * (bigrams.hashes != 0)
     stock = holders >= max(8, 0.03 * distinct.sum())
     return np.bincount(tokens.sentence, stock[bigrams.type]) > 0.4 * tokens.lengths

@@ -29,7 +29,8 @@ class Prediction(NamedTuple):
 class Layers:
     """The operations, in NumPy."""
 
-    def __init__(self, weights: Mapping[str, Array]) -> None:
+    def __init__(self, weights: Any) -> None:
+        """`weights` maps names to arrays."""
         self.weights = weights
 
     def linear(self, name: str, x: Array, width: int) -> Array:

@@ -14,7 +14,7 @@ from subaspect.labels.codes import summary_code
 from subaspect.modelfile import ModelFile
 from subaspect.selector.search import Objective, search
 from subaspect.selector.set_model import SetModel
-from subaspect.selector.tokens import identities
+from subaspect.selector.tokens import first_copies, identities, normalize
 
 if TYPE_CHECKING:
     from subaspect.encoder.encoder import Encoder
@@ -74,7 +74,7 @@ class Selector:
         self, sentences: Sequence[str], vectors: np.ndarray | None = None, position_blind: bool = False
     ) -> "Candidates":
         """Score a document. `vectors` are the encoder's, where the caller has them; a lexical model ignores them."""
-        keys = identities(sentences)
+        keys = identities(normalize(sentences))
         order = [index for index, sentence in enumerate(sentences) if sentence.strip()]
         if position_blind:  # All that follows sees this order alone, so even ties and rounding survive a shuffle.
             order.sort(key=lambda index: digest(keys[index]))
@@ -85,10 +85,8 @@ class Selector:
             encoder = self.load_encoder()
             vectors = encoder.vectors([ordered])[0] if encoder else None
 
-        words = np.full(len(order), np.inf)
-        first_copies = {keys[index]: place for place, index in reversed(list(enumerate(order)))}
-        for place in first_copies.values():
-            words[place] = len(ordered[place].split())
+        usable = first_copies([keys[index] for index in order])
+        words = np.where(usable, [len(sentence.split()) for sentence in ordered], np.inf)
         return Candidates(self._model.read(ordered, vectors, position_blind), np.array(order), words)
 
     def load_encoder(self) -> "Encoder | None":

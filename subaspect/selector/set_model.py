@@ -68,6 +68,7 @@ def _lexical_vectors(features: Features, words: np.ndarray) -> np.ndarray:
     signed = rarity * (unigrams.repeat == 0) * (1 - 2 * (hashes >> 16 & 1))
     terms = np.bincount(tokens.sentence * _TERMS + hashes % _TERMS, signed, len(meaning) * _TERMS)
     vectors = np.hstack([0.3 * _unit(meaning), _unit(terms.reshape(-1, _TERMS))])
+    vectors[~tokens.is_first_copy] = 0  # Copies would vouch for each other, and fill importance with one sentence.
     # As with an encoder's mean of tokens, a short sentence lies further out, and so more often on the hull.
     return vectors / (tokens.lengths[:, None] + 1) ** 0.25
 

@@ -96,8 +96,7 @@ def _length(reference: Tokens) -> int:
 
 
 class TorchLayers(Layers):
-    def __init__(self, weights: nn.ParameterDict) -> None:
-        self.weights = weights
+    """The operations in PyTorch, over a `ParameterDict` that gains each layer's weights on its first use."""
 
     def linear(self, name: str, x: torch.Tensor, width: int) -> torch.Tensor:
         if f"{name}_weight" not in self.weights:

@@ -5,7 +5,7 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from Stemmer import Stemmer
@@ -68,6 +68,10 @@ class Tokens:
         self.sentence = np.repeat(np.arange(len(sentences)), self.lengths + 1)
         self._stems = np.fromiter(map(_stem_checksum, self.words), np.uint64)[self.word] * self.is_word
 
+    @cached_property
+    def is_first_copy(self) -> np.ndarray:
+        return first_copies(identities(self.text))
+
     def grams(self, size: int) -> Grams:
         """The n-grams of stems that lie inside a sentence."""
         keys = self._stems
@@ -86,9 +90,15 @@ def normalize(sentences: Sequence[str]) -> str:
     return text
 
 
-def identities(sentences: Sequence[str]) -> list[str]:
+def identities(normalized: str) -> list[str]:
     """A key for each sentence that is equal where sentences differ in case, spacing or typography alone."""
-    return ["".join(line.split()) for line in normalize(sentences).split(END)[:-1]]
+    return ["".join(line.split()) for line in normalized.split(END)[:-1]]
+
+
+def first_copies(keys: Sequence[str]) -> np.ndarray:
+    """For each sentence, whether none before it has the same key."""
+    first: dict[str, int] = {}
+    return np.array([first.setdefault(key, index) == index for index, key in enumerate(keys)])
 
 
 def checksum(text: str) -> int:

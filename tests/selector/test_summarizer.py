@@ -76,6 +76,12 @@ def test_a_repeated_sentence_is_chosen_once_and_a_blank_one_never(fast, article)
     assert summary.indices == [0, 2, 6]
 
 
+def test_copies_of_a_sentence_do_not_crowd_out_importance(fast, article):
+    summary = fast(article + [article[9]] * 3, "1xx", sentences=3)
+    assert summary.subsets.importance == fast(article, sentences=3).subsets.importance
+    assert summary.code[0] == "1"
+
+
 @pytest.mark.parametrize("asked", [1, 2, 5, 16, 17, 30])
 def test_exactly_the_number_asked_for_or_all(fast, article, asked):
     assert len(fast([*article, "Yes.", "?!", "Click here"], sentences=asked).sentences) == min(asked, 17)
