@@ -1,5 +1,7 @@
 """Refining summaries, whichever system wrote them."""
 
+import math
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -13,7 +15,7 @@ from subaspect.errors import SubaspectError
 from subaspect.modelfile import ModelFile, locate
 
 Text = str | Sequence[str]
-_Denoise = Callable[[list[list[str]], list[Text | None]], Iterable[list[Edit]]]
+_Denoise = Callable[[list[list[str]], list[list[str] | None]], Iterable[list[Edit]]]
 """From a batch of summaries, as sentences, and their articles to each summary's edits."""
 
 MAX_SENTENCES = 2000
@@ -44,23 +46,33 @@ class Refiner:
         model = ModelFile.load(folder)
         if model.kind == "editor":
             editor = Editor(model)
-            return cls(lambda summaries, articles: map(editor.edit, summaries, map(_article, articles)))
+            return cls(lambda summaries, articles: map(editor.edit, summaries, articles))
         if model.kind == "seq2seq":
             return cls(_rewriter(model, device))
         raise SubaspectError(f"The model in {folder} is of kind '{model.kind}', which is not a denoiser.")
 
     def __call__(self, summary: Text, article: Text | None = None) -> Refined:
         """Refine a summary, given as a string or as a list of sentences. The editor chooses better with the article."""
-        return next(self.pipe([summary], [article]))
+        [edits] = self._denoise([_summary(summary)], [_article(article)])
+        return Refined(tuple(edits))
 
     def pipe(self, summaries: Iterable[Text], articles: Iterable[Text | None] | None = None) -> Iterator[Refined]:
-        """Refine a stream of summaries, in order."""
+        """Refine a stream of summaries, in order. A bad one gives a warning and an empty result with `error` set."""
         if isinstance(summaries, str) or isinstance(articles, str):
             raise SubaspectError("pipe takes many summaries and articles. For one, call refiner(summary, article).")
         pairs = ((summary, None) for summary in summaries) if articles is None else _paired(summaries, articles)
-        while batch := list(islice(pairs, _BATCH)):
-            edits = self._denoise([_summary(summary) for summary, _ in batch], [article for _, article in batch])
-            yield from (Refined(tuple(made)) for made in edits)
+        numbered = enumerate(pairs)
+        while batch := list(islice(numbered, _BATCH)):
+            good, errors = [], {}
+            for number, (summary, article) in batch:
+                try:
+                    good.append((_summary(summary), _article(article)))
+                except SubaspectError as error:
+                    warnings.warn(f"Summary {number} was not refined. {error}", stacklevel=2)
+                    errors[number] = str(error)
+            edits = iter(self._denoise([summary for summary, _ in good], [article for _, article in good]))
+            for number, _ in batch:
+                yield Refined((), errors[number]) if number in errors else Refined(tuple(next(edits)))
 
 
 def _paired(summaries: Iterable[Text], articles: Iterable[Text | None]) -> Iterator[tuple[Text, Text | None]]:
@@ -83,8 +95,10 @@ def _summary(text: Text) -> list[str]:
 
 
 def _article(text: Text | None) -> list[str] | None:
-    """A blank article counts as none."""
-    return segment(text)[0] if text is not None and "".join(map(str, text)).strip() else None
+    """A blank article counts as none, and so does the NaN that pandas has for an empty cell."""
+    if text is None or isinstance(text, float) and math.isnan(text):
+        return None
+    return None if isinstance(text, Iterable) and not "".join(map(str, text)).strip() else segment(text)[0]
 
 
 def _rewriter(model: ModelFile, device: str) -> _Denoise:

@@ -10,13 +10,14 @@ import numpy as np
 from subaspect.denoiser.edits import Edit
 from subaspect.denoiser.expected import ExpectedRouge
 from subaspect.denoiser.features import Article, Words, describe
-from subaspect.denoiser.grammar import NEGATIONS, SHORTEST
+from subaspect.denoiser.grammar import SHORTEST
 from subaspect.denoiser.lexicon import Lexicon
 from subaspect.denoiser.network import TYPICAL_LENGTH, Operations, forward
+from subaspect.denoiser.repeats import Statement
 from subaspect.denoiser.settings import Thresholds
 from subaspect.denoiser.spans import candidates
 from subaspect.denoiser.stutter import stutters
-from subaspect.denoiser.tokens import is_word, stems, tokenize
+from subaspect.denoiser.tokens import is_word, tokenize
 from subaspect.modelfile import ModelFile
 
 
@@ -80,6 +81,7 @@ class _Draft:
         self.thresholds = thresholds
         self.removed: list[set[int]] = [set() for _ in sentences]
         self.kept = set(range(len(sentences)))
+        self.statements = list(map(Statement, sentences))
         self.wholes = [_Unit(i, list(range(len(tokens)))) for i, tokens in enumerate(sentences)]
         places = [[j for j, token in enumerate(tokens) if is_word(token)] for tokens in sentences]
         starts = accumulate(map(len, places), initial=0)
@@ -102,15 +104,10 @@ class _Draft:
         return self.removed
 
     def _repeats(self, share: float) -> Iterator[_Unit]:
-        """Sentences with this share of their words in another, unless a negation or a number sets them apart."""
-        distinct = list(map(set, map(stems, self.sentences)))
-        numbers = [{word for word in words if word[0].isdigit()} for words in distinct]
-        negated = [not NEGATIONS.isdisjoint(tokens) for tokens in self.sentences]
+        """Each sentence that repeats another still there, the least valuable first."""
 
         def repeats(i: int) -> bool:
-            least = share * len(distinct[i])
-            others = (distinct[j] for j in self.kept if j != i and negated[j] == negated[i])
-            return any(numbers[i] <= other and len(distinct[i] & other) >= least for other in others)
+            return any(self.statements[i].repeats(self.statements[j], share) for j in self.kept if j != i)
 
         suspects = [self.wholes[i] for i in sorted(self.kept) if repeats(i)]
         return (unit for unit in self._cheapest_first(suspects) if repeats(unit.sentence))

@@ -54,13 +54,15 @@ class Refined:
 
     edits: Sequence[Edit]
     """One for each sentence of the input."""
+    error: str | None = None
+    """Why `Refiner.pipe` could not take the summary, which then has no edits."""
 
     @property
     def sentences(self) -> list[str]:
         return [edit.text for edit in self.edits if edit.action != "deleted"]
 
     def __str__(self) -> str:
-        return " ".join(self.sentences)
+        return "\n".join(self.sentences)
 
 
 def _capitalize(text: str, like: str) -> str:

@@ -7,6 +7,8 @@ from subaspect.denoiser import grammar as g
 _WHEN_SAID = g.TIMES | g.PREPOSITIONS | {"last", "this", "earlier", "late"}
 _AFTER_COMMA = {"who", "which", "whose", "where", "including", "while", "with", "after", "despite", "amid", "following"}
 _WITHOUT_COMMA = {"and", "after", "before", "while", "despite", "amid", "because", "as", "following", "ahead", "during"}
+_PURSUITS = {"go", "goes", "went", "gone", "run", "runs", "ran", "chase", "chases", "chased", "take", "takes", "took"}
+_PURSUITS |= {"modelled", "modeled", "patterned", "fashioned", "styled"}
 _QUALIFIERS = {
     "but",
     "yet",
@@ -108,7 +110,10 @@ def _is_loose(clause: list[str], tail: list[str]) -> bool:
     if second in g.DEGREES:  # "after just four laps"
         return False
     own_verb = second in g.SUBJECTS
+    # In "went after", "modelled after" or "ran hard after", a noun that follows is the verb's object.
+    has_object = not own_verb and not g.is_gerund(second)
     fits = {
+        "after": not (has_object and (g.is_verb(clause[-1]) or not _PURSUITS.isdisjoint(clause))),
         "as": own_verb and {"same", "such", "so"}.isdisjoint(clause),
         "before": own_verb or g.is_gerund(second),
         "ahead": second == "of" and not g.is_verb(clause[-1]),

@@ -1,5 +1,6 @@
 """The ROUGE that a summary can expect, kept up to date as words are removed."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -23,18 +24,21 @@ class ExpectedRouge:
         self._unigram: list[int] = inputs["unigram"].tolist()
         self._bigram: list[int] = pairs.tolist()
         """The bigram that starts at each word; -1 where there is none, or it has been broken."""
-        self._chances: list[list[float]] = [*unigrams.tolist(), *([chance, chance / 8] for chance in bigrams.tolist())]
-        self._counts: list[int] = np.bincount(np.append(inputs["unigram"], pairs[~last])).tolist()
-        self._matches = sum(self._chance(gram, n + 1) for gram, count in enumerate(self._counts) for n in range(count))
+        counts: list[int] = np.bincount(np.append(inputs["unigram"], pairs[~last])).tolist()
+        chances = [*unigrams.tolist(), *([chance, chance / 8] for chance in bigrams.tolist())]
+        self._chances = [_extended(first, count) for first, count in zip(chances, counts, strict=False)]
+        """For each n-gram, the chance that its first, second, … occurrence matches."""
+        self._matches = sum(map(sum, self._chances))
+        self._costs: dict[tuple[int, ...], float] = {}
         self.length, self.reference_length = len(self._unigram), reference_length
 
     def cost(self, words: Collection[int]) -> float:
         """The expected matches lost with these words."""
-        return sum(
-            self._chance(gram, self._counts[gram] - n)
-            for gram, count in self._grams(words).items()
-            for n in range(count)
-        )
+        key = tuple(words)
+        if key not in self._costs:
+            chances, grams = self._chances, self._grams(words)
+            self._costs[key] = sum([sum(chances[gram][-count:]) for gram, count in grams.items()])
+        return self._costs[key]
 
     def gain(self, words: Collection[int]) -> float:
         """The points gained by removing these words: the mean of ROUGE-1's and ROUGE-2's."""
@@ -42,22 +46,24 @@ class ExpectedRouge:
         return 100 * ((self._matches - self.cost(words)) / (both - len(words)) - self._matches / both)
 
     def remove(self, words: Collection[int]) -> None:
+        if not words:
+            return
         self._matches -= self.cost(words)
         self.length -= len(words)
         for gram, count in self._grams(words).items():
-            self._counts[gram] -= count
+            del self._chances[gram][-count:]
         for word in words:
             self._bigram[word] = self._bigram[word - 1] = -1
+        self._costs.clear()
 
-    def _grams(self, words: Collection[int]) -> dict[int, int]:
-        starts = {*words, *(word - 1 for word in words)}
-        counts: dict[int, int] = {}
-        for gram in [self._unigram[word] for word in words] + [self._bigram[start] for start in starts]:
-            counts[gram] = counts.get(gram, 0) + 1
+    def _grams(self, words: Collection[int]) -> Counter[int]:
+        starts = {*words, *[word - 1 for word in words]}
+        counts = Counter([*map(self._unigram.__getitem__, words), *map(self._bigram.__getitem__, starts)])
         counts.pop(-1, None)
         return counts
 
-    def _chance(self, gram: int, occurrence: int) -> float:
-        chances = self._chances[gram]
-        beyond = occurrence - len(chances)
-        return chances[occurrence - 1] if beyond <= 0 else chances[-1] * _FADING**beyond
+
+def _extended(chances: list[float], count: int) -> list[float]:
+    if count <= len(chances):
+        return chances[:count]
+    return chances + [chances[-1] * _FADING**beyond for beyond in range(1, count - len(chances) + 1)]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -118,7 +119,7 @@ def _from_article(words: Words, article: Article, previous: np.ndarray) -> np.nd
     bigrams = np.array([counts.get(bigram, 0) for bigram in words.bigrams])
     firsts = np.array([first.get(word, 0) for word in words.stems])
     lasts = np.array([last.get(word, 0) for word in words.stems])
-    sizes = [
+    sizes: list[Any] = [
         unigrams,
         [lead.get(word, 0) for word in words.stems],
         bigrams,
@@ -129,7 +130,12 @@ def _from_article(words: Words, article: Article, previous: np.ndarray) -> np.nd
         lasts - firsts,
         np.full(len(bigrams), min(article.length, 2000) / 500),
     ]
-    shares = [bigrams == 0, unigrams > 1, lasts / len(article.stems), np.full(len(bigrams), 4 * article.style)]
+    shares: list[Any] = [
+        bigrams == 0,
+        unigrams > 1,
+        lasts / len(article.stems),
+        np.full(len(bigrams), 4 * article.style),
+    ]
     return np.vstack([np.log1p(sizes), shares])
 
 

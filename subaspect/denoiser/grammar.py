@@ -4,6 +4,7 @@ Every test errs towards "no": a missed cut costs a little ROUGE, a wrong one cos
 """
 
 import re
+from functools import lru_cache
 
 Span = tuple[int, int]
 """The index of the first token, and of the one after the last."""
@@ -53,6 +54,11 @@ FUNCTION_WORDS = (
     AUXILIARIES | DETERMINERS | RELATIVES | CONJUNCTIONS | SUBORDINATORS | PREPOSITIONS | _words("be been being 's")
 )
 
+_NUMBERS = _words(
+    "zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+    " eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion half"
+    " twice dozen one first second third fourth fifth sixth seventh eighth ninth tenth"
+)
 _FINITE = (
     AUXILIARIES
     | SPEECH
@@ -74,9 +80,14 @@ _NOT_VERBS = _words(
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def is_verb(word: str) -> bool:
     """Whether a word can be a finite verb. It may be a participle instead."""
     return word in _FINITE or word in _PAST_OR_PARTICIPLE or _ends(word, "ed")
+
+
+def is_number(word: str) -> bool:
+    return word[0].isdigit() or word in _NUMBERS
 
 
 def is_gerund(word: str) -> bool:

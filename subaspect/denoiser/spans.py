@@ -14,7 +14,7 @@ _DATELINE = re.compile(
 _OPENING = re.compile(
     r"(?:(?:but|and) (?!for |then |yet |so |,))?"
     r"(?:(?:however|meanwhile|also|still|indeed|instead|moreover|furthermore|nevertheless|additionally|in addition"
-    r"|in fact|in an? (?:statement|interview)[^,]*|(?:speaking|after|despite|following|according to) [^,]+) , )?"
+    r"|in fact|in an? (?:statement|interview)[^,]*|(?:speaking|after|despite|following) [^,]+) , )?"
 )
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WHEN = re.compile(
@@ -29,9 +29,7 @@ def candidates(tokens: list[str]) -> list[list[int]]:
     """The indices of the tokens in each span that could go. None holds a negation, or part of a quotation."""
     if len(tokens) > g.LONGEST:
         return []
-    start = _matched(_DATELINE, tokens)
-    if g.verbs(tokens[:start]):
-        start = 0
+    start = _dateline(tokens)
     spans = [(0, start)]
     if enclosed := g.quoted(tokens):
         tokens = _with_dashes(tokens)
@@ -44,6 +42,19 @@ def candidates(tokens: list[str]) -> list[list[int]]:
         for rule in (_opening, _after_subject, _within, _times, endings):
             spans += [(a, b) for a, b in rule(tokens, start) if not enclosed[a] and not enclosed[b]]
     return [_indices(tokens, a, b) for a, b in sorted(set(spans)) if a < b and g.NEGATIONS.isdisjoint(tokens[a:b])]
+
+
+def _dateline(tokens: list[str]) -> int:
+    """How many tokens the dateline has. In "The Associated Press (AP) reported", what looks like one is the subject."""
+    length = _matched(_DATELINE, tokens)
+    if not length or length == len(tokens) or g.verbs(tokens[:length]):
+        return 0
+    opening = tokens.index("(")
+    place, following = tokens[:opening], tokens[length]
+    initials = "".join(word[0] for word in place if word.isalpha() and word not in g.FUNCTION_WORDS)
+    is_name = tokens[opening + 1] == initials or (bool(place) and place[0] in g.DETERMINERS | g.PREPOSITIONS)
+    runs_on = following in (",", ".", "'s") or (bool(place) and g.is_surely_finite([following], 0))
+    return 0 if is_name or runs_on else length
 
 
 def _indices(tokens: list[str], start: int, stop: int) -> list[int]:
@@ -132,7 +143,8 @@ def _times(tokens: list[str], start: int) -> Iterator[g.Span]:
     if not g.NEGATIONS.isdisjoint(tokens) or sum(token in g.WEEKDAYS for token in tokens) > 1:
         return
     for i in range(start + 3, len(tokens)):
-        if tokens[i] in ("on", "yesterday", "earlier", "last", "at") and g.is_complete(g.segments(tokens[start:i])):
+        length = _matched(_WHEN, tokens[i:]) if tokens[i] in ("on", "yesterday", "earlier", "last", "at") else 0
+        if length and g.is_complete(g.segments(tokens[start:i])):
             bound = tokens[i - 1] in g.DEGREES or tokens[i - 1] in ("earlier", "later", "early", "late")
             if not bound and not any(word.startswith(g.NEEDS_MORE) for word in tokens[start:i]):
-                yield i, i + _matched(_WHEN, tokens[i:])
+                yield i, i + length

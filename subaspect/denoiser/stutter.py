@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from subaspect.denoiser.grammar import LONGEST, NEGATIONS
+from subaspect.denoiser.grammar import LONGEST, NEGATIONS, is_number
 from subaspect.denoiser.tokens import is_word
 
 _JOINERS: tuple[list[str], ...] = ([], [","], ["and"], ["or"], [",", "and"])
@@ -10,7 +10,7 @@ _JOINERS: tuple[list[str], ...] = ([], [","], ["and"], ["or"], [",", "and"])
 
 def stutters(tokens: list[str]) -> list[int]:
     """The indices of the tokens that only say again what came just before."""
-    if len(tokens) > LONGEST:
+    if len(tokens) > LONGEST or len(set(pairwise(tokens))) == len(tokens) - 1:
         return []
     kept = list(range(len(tokens)))
     while echo := _first_echo([tokens[i] for i in kept]):
@@ -39,7 +39,7 @@ def _first_echo(tokens: list[str]) -> slice | None:
 def _is_echo(phrase: list[str], joiner: list[str], rest: list[str]) -> bool:
     words = [token for token in phrase if is_word(token)]
     paired = phrase.count('"') % 2 == 0 and phrase.count("(") == phrase.count(")")
-    if not paired or not NEGATIONS.isdisjoint(words) or not any(map(str.isalpha, words)):
+    if not paired or not NEGATIONS.isdisjoint(words) or any(map(is_number, words)):
         return False
     # A short phrase may be meant: "New York, New York", "the king and the king's men", "in May or in May 2020".
     ends_there = not rest or not is_word(rest[0])

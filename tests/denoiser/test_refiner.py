@@ -77,10 +77,29 @@ def test_given_the_article_the_order_of_an_extract_does_not_matter(editor):
     [
         ["The ferry was insured against storm damage.", "The ferry was not insured against storm damage."],
         ["The first ferry carried 212 passengers to Bergen.", "The first ferry carried 340 passengers to Bergen."],
+        ["The first test was not positive.", "The second test was not positive."],
+        ["Adults should take two pills with every meal.", "Adults should now take six pills with every meal."],
+        ["The drug is safe for adults.", "The drug is also unsafe for adults."],
+        ["Smith was found guilty of fraud by the jury on Monday.", "Ann Jones was found guilty of fraud by the jury."],
+        ["Arsenal beat Chelsea in the league in March.", "Chelsea beat Arsenal in the cup in March."],
+        ["The ferry will sail to Bergen on Monday.", "The ferry will sail to Oslo on Monday."],
     ],
 )
-def test_a_sentence_that_differs_in_a_negation_or_a_number_is_no_repeat(editor, pair):
+def test_a_sentence_with_another_fact_is_no_repeat(editor, pair):
     assert editor(pair).sentences == pair
+    assert editor([*pair, pair[0]]).sentences == pair
+
+
+def test_a_near_copy_is_a_repeat(editor):
+    assert len(editor([CLEAN[1], "All of the 212 passengers are brought ashore."]).sentences) == 1
+
+
+def test_a_bad_summary_in_a_stream_loses_no_other(editor):
+    with pytest.warns(UserWarning, match="was not refined"):
+        results = list(editor.pipe([CLEAN, "", None, CLEAN, CLEAN], [None, None, None, 7, float("nan")]))
+    assert [refined.sentences for refined in results] == [CLEAN, [], [], [], CLEAN]
+    assert [bool(refined.error) for refined in results] == [False, True, True, True, False]
+    assert str(results[0]).splitlines() == CLEAN
 
 
 def test_the_overlap_baseline_needs_over_four_fifths_in_one_kept_sentence():

@@ -44,6 +44,8 @@ def test_the_marked_span_can_go(marked):
 @pytest.mark.parametrize(
     ("sentence", "expected"),
     [
+        ("The Associated Press (AP) reported the wreck.", "The Associated Press reported the wreck."),
+        ("Australian Federal Police (AFP) arrested its owner.", "Australian Federal Police arrested its owner."),
         ("However, the ferry was towed to port.", "The ferry was towed to port."),
         ("But iPhones were lost with the luggage.", "iPhones were lost with the luggage."),
         ("however , the ferry was towed to port .", "the ferry was towed to port ."),
@@ -68,6 +70,9 @@ def test_a_cut_repairs_only_what_it_breaks(sentence, expected):
         'The captain said: "It was a long night, which ended well."',
         "The ferry is the safest in the world, its owner said.",
         "The ferry will be sold in May -- barring a late offer.",
+        "According to the defence lawyer, the victim attacked first.",
+        "In the end the prosecutors went after the ferry's owner.",
+        "The new ferry's hull was modelled after a Viking longship.",
         "The owner was hiding the ferry's faults, the lawsuit claims.",
         "When the ferry was towed to port, the captain said nothing.",
         "The ferry was found three days after it left the port.",
@@ -93,6 +98,7 @@ def test_nothing_can_go(sentence):
         "It sank again and again.",
         "The captain had had enough.",
         "They won 6-4 6-4.",
+        "The ratio was 2 to 1 to 1.",
         "They met the harbour master and the harbour master's son.",
     ],
 )
