@@ -1,6 +1,7 @@
 """The whole job on Ray, on the bundled sample with tiny models."""
 
 import json
+import shutil
 
 import pyarrow.parquet as pq
 import pytest
@@ -113,3 +114,15 @@ def test_ray_and_one_process_give_the_same_summaries(folder, tmp_path):
         arguments = [TEST, "--model", str(folder), "--code", "1x0", "--denoiser", str(folder), "--keep", "highlights"]
         assert main(["summarize", *arguments, where, "--out", str(tmp_path / f"{where}.jsonl")]) == 0
     assert lines(tmp_path / "--ray.jsonl") == lines(tmp_path / "--no-ray.jsonl") != []
+
+
+def test_the_encoder_decoder_and_its_paraphraser(folder, pairs, without_ray, tmp_path):
+    """Only the trainers are on Ray here."""
+    run = shutil.copytree(folder, tmp_path / "run")
+    tiny = "denoiser={kind: seq2seq, seq2seq: {vocabulary: 400, hidden: 16, beam: 2, training: {epochs: 1}}}"
+    others = ["limit.test=2", "noise={paraphraser: trained, kind: extra, copies: 1}"]
+    assert main(["run", "--out", str(run), "--set", *pairs, *others, tiny]) == 0
+    assert set(read(run / "training.json")) == {"selector", "paraphraser", "denoiser"}
+    assert read(run / "model" / "denoiser" / "model.json")["kind"] == "seq2seq"
+    assert main(["noise", TEST, "--model", str(run), "--limit", "1", "--out", str(tmp_path / "pairs.jsonl")]) == 0
+    assert len(lines(tmp_path / "pairs.jsonl")) == 3
