@@ -58,6 +58,7 @@ class Selector:
     def __init__(self, model: ModelFile, device: str = "cpu") -> None:
         self._device = device
         self._loaded: Encoder | None = None
+        self._last: tuple[list[str], np.ndarray] | None = None
         self._model: Model
         if model.kind == "set":
             self._model = SetModel(model)
@@ -83,7 +84,7 @@ class Selector:
             vectors = vectors[order]
         else:
             encoder = self.load_encoder()
-            vectors = encoder.vectors([ordered])[0] if encoder else None
+            vectors = self._encode(encoder, ordered) if encoder else None
 
         usable = first_copies([keys[index] for index in order])
         words = np.where(usable, [len(sentence.split()) for sentence in ordered], np.inf)
@@ -96,6 +97,13 @@ class Selector:
 
             self._loaded = Encoder(self.encoder, self._device)
         return self._loaded
+
+    def _encode(self, encoder: "Encoder", sentences: list[str]) -> np.ndarray:
+        """The last document's vectors are kept, since one text is often tried under several codes."""
+        last = self._last
+        if last is None or last[0] != sentences:
+            last = self._last = sentences, encoder.vectors([sentences])[0]
+        return last[1]
 
 
 class Candidates:
