@@ -26,7 +26,7 @@ class PaperReading:
     def __init__(self, selector: PaperSelector, vectors: np.ndarray, blind: bool) -> None:
         self._selector = selector
         self.vectors = vectors
-        # The network needs every bit. The paper's best code is 001, and 010 where position means nothing.
+        # The network needs every bit. Position helps most on news, and diversity most on the paper's shuffled text.
         self._best = "010" if blind else "001"
 
     def objective(self, code: str, count: int | None, budget: int | None) -> Objective:
