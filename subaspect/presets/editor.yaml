@@ -7,3 +7,7 @@ noise:
   weights: {repeat: 1, replace: 1, extra: 3}
 denoiser:
   kind: editor
+labels:
+  always: false
+selector:
+  set: {use_encoder: false}

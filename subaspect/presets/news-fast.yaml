@@ -9,3 +9,5 @@ selector:
     width: 32
     rounds: 1
     training: {epochs: 1, batch_size: 16, learning_rate: 0.009}
+labels:
+  always: false

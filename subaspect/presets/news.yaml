@@ -9,3 +9,5 @@ selector:
     width: 48
     rounds: 2
     training: {epochs: 2, batch_size: 16, learning_rate: 0.007}
+labels:
+  always: false
