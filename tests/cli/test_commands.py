@@ -105,6 +105,15 @@ def test_refine(denoiser, tmp_path):
     assert sorted(edit["action"] for edit in noisy["edits"]) == ["deleted", "unchanged", "unchanged"]
 
 
+def test_refine_rejects_a_summary_past_the_limit(tmp_path):
+    rows = [{"id": "long", "summary": ["It rained."] * 2001}, {"id": "short", "summary": "It rained."}]
+    (tmp_path / "in.json").write_text(json.dumps(rows))
+    assert main(["refine", str(tmp_path / "in.json"), "--out", str(tmp_path / "o.jsonl")]) == 0
+    assert [row["id"] for row in lines(tmp_path / "o.jsonl")] == ["short"]
+    [rejected] = lines(tmp_path / "_o.rejected.jsonl")
+    assert (rejected["id"], "2,000" in rejected["reason"]) == ("long", True)
+
+
 def test_noise(tmp_path):
     pairs = ["noise.kind=repeat", "noise.distribution=[0, 0, 1]"]
     assert main(["noise", TEST, "--out", str(tmp_path / "o.jsonl"), "--set", *pairs]) == 0

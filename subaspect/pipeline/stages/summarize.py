@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from subaspect.denoiser.edits import Refined
+from subaspect.errors import SubaspectError
 from subaspect.modelfile import ModelFile, locate
 from subaspect.pipeline.shards import INDICES, SPANS, TEXT, Row
 from subaspect.pipeline.stages.stored import Stored
@@ -72,4 +73,6 @@ class Refine(Stage):
 
 
 def _columns(refined: Refined) -> Row:
+    if refined.error:
+        raise SubaspectError(refined.error)
     return {"summary": refined.sentences, "edits": [asdict(edit) for edit in refined.edits]}
