@@ -91,8 +91,7 @@ def apply(batch: "Batch", source: str, out: str | None, ray: bool | None) -> "li
     if found and output and (batch.is_worth_ray(found) if ray is None else ray):
         batch.on_ray(found, output)
         return []
-    rows = batch.here(documents(source, batch.settings, batch.references), output)
-    return [] if output else rows
+    return batch.here(documents(source, batch.settings, batch.references), output)
 
 
 def print_summaries(rows: "list[Row]") -> None:

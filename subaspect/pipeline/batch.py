@@ -61,7 +61,7 @@ class Batch:
         log.info("Wrote %s rows to %s", f"{count:,}", output.target)
 
     def here(self, documents: Iterator[tuple[str, Document | Rejected]], output: Output | None) -> list[Row]:
-        """The same rows as `on_ray` gives, from documents that each come with their file's name."""
+        """Write the same rows as `on_ray` or, without an output, return them. Each document comes with its file."""
         rejected: list[tuple[str, Rejected]] = []
         try:
             batches, schemas = self._process(documents, rejected)
@@ -72,9 +72,9 @@ class Batch:
                 _keep_rejected(rejected, output.rejected)
         if output:
             log.info("Wrote %s rows to %s", f"{output.write(batches, self.layout, schemas):,}", output.target)
-        else:
-            for _, row in rejected:
-                log.warning("Rejected %s, %s: %s", row.file, row.place, row.reason)
+            return []
+        for _, row in rejected:
+            log.warning("Rejected %s, %s: %s", row.file, row.place, row.reason)
         return [row for batch in batches for row in self.layout.rows(batch)]
 
     def _process(

@@ -3,6 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass
+from typing import Any
 
 from subaspect.errors import SubaspectError
 from subaspect.pipeline.settings import ResourceSettings, Workers
@@ -27,6 +28,24 @@ class Placement:
     @property
     def threads(self) -> int:
         return max(1, int(self.cpus))
+
+    def map_blocks(self, dataset: Any, actor: type, arguments: tuple[Any, ...], in_flight: int | None = None) -> Any:
+        """Map a Ray dataset's blocks on a pool of such workers, without Ray's own progress bars."""
+        import ray.data
+
+        dataset.context.enable_progress_bars = False
+        dataset.context.print_on_execution_start = False
+        return dataset.map_batches(
+            actor,
+            fn_constructor_args=arguments,
+            batch_size=None,
+            compute=ray.data.ActorPoolStrategy(
+                min_size=self.least, initial_size=self.now, max_size=self.most, max_tasks_in_flight_per_actor=in_flight
+            ),
+            num_cpus=self.cpus,
+            num_gpus=self.gpus,
+            label_selector=self.nodes,
+        )
 
 
 def is_submitted() -> bool:

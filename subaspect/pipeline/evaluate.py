@@ -38,20 +38,7 @@ def tallies(
 
     blocks = [ray.put(pa.table({"items": [pickle.dumps(batch)]})) for batch in batches]
     placement = cluster.place("score", workers, len(blocks), resources.wait)
-    dataset = ray.data.from_arrow_refs(blocks)
-    dataset.context.enable_progress_bars = False
-    dataset.context.print_on_execution_start = False
-    scored = dataset.map_batches(
-        _Actor,
-        fn_constructor_args=(options, placement.device),
-        batch_size=None,
-        compute=ray.data.ActorPoolStrategy(
-            min_size=placement.least, initial_size=placement.now, max_size=placement.most
-        ),
-        num_cpus=placement.cpus,
-        num_gpus=placement.gpus,
-        label_selector=placement.nodes,
-    )
+    scored = placement.map_blocks(ray.data.from_arrow_refs(blocks), _Actor, (options, placement.device))
     for row in scored.iter_rows():
         if isinstance(result := pickle.loads(row["result"]), SubaspectError):
             raise result

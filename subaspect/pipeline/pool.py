@@ -73,22 +73,8 @@ def _limit_threads(threads: int) -> None:
 def run_pool(work: Work, items: Sequence[Item], store: Store, placement: Placement, wait: float) -> Iterator[str]:
     """Do every item, yielding each one's key as it is committed."""
     dataset = ray.data.from_items([{"item": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
-    dataset.context.enable_progress_bars = False
-    dataset.context.print_on_execution_start = False
-    done = dataset.map_batches(
-        Actor,
-        fn_constructor_args=(work, store, placement, uuid.uuid4().hex, wait),
-        batch_size=None,
-        compute=ray.data.ActorPoolStrategy(
-            min_size=placement.least,
-            initial_size=placement.now,
-            max_size=placement.most,
-            max_tasks_in_flight_per_actor=1 if len(items) < 16 * placement.now else 2,
-        ),
-        num_cpus=placement.cpus,
-        num_gpus=placement.gpus,
-        label_selector=placement.nodes,
-    )
+    in_flight = 1 if len(items) < 16 * placement.now else 2
+    done = placement.map_blocks(dataset, Actor, (work, store, placement, uuid.uuid4().hex, wait), in_flight)
     for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
         for key, failure in zip(batch["key"], batch["failure"], strict=True):
             if failure:
