@@ -4,7 +4,7 @@ from typing import Any
 
 from subaspect.errors import SubaspectError
 from subaspect.metrics.table import FORMAT
-from subaspect.report import experiments, records, scores
+from subaspect.report import experiments, records, scores, sweep
 from subaspect.report.layout import Part, fill
 from subaspect.storage import Location
 
@@ -18,7 +18,7 @@ def write_report(folder: Location) -> Location:
         raise SubaspectError(f"{folder} is not a run folder: it has no scores.json, sweep.json or run.json.")
     try:
         parts = _parts(found)
-        run = found.get("run", {})
+        run = found.get("run") or found.get("sweep", {})
         html = fill(
             "report.html",
             name=folder.name,
@@ -47,12 +47,11 @@ def _read(file: Location) -> Any:
 
 def _parts(found: dict[str, Any]) -> list[Part]:
     parts: list[Part] = []
-    if "scores" in found:
-        if found["scores"]["format"] > FORMAT:
-            raise SubaspectError("These scores were written by a newer subaspect. Upgrade it to read them.")
-        parts += scores.parts(found["scores"])
-    if "sweep" in found:
-        parts.insert(1, records.sweep(found["sweep"]))
+    for name, module in (("scores", scores), ("sweep", sweep)):
+        if name in found:
+            if found[name]["format"] > FORMAT:
+                raise SubaspectError(f"This {name}.json was written by a newer subaspect. Upgrade it to read the file.")
+            parts += module.parts(found[name])
     if "labels" in found:
         parts.append(records.labels(found["labels"]))
     parts += experiments.parts(found.get("experiments", {}), found.get("scores"))

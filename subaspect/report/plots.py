@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from subaspect.report.layout import Plot
 
@@ -56,26 +56,42 @@ def bars(name: str, title: str, x: str, y: str, groups: Sequence[str], series: M
     return _plot(name, title, x, y, draw)
 
 
-def dots(name: str, title: str, x: str, y: str, points: Sequence[tuple[Any, float]]) -> Plot:
-    """Scores against a setting's values, which are numbers or else categories."""
-    values, scores = zip(*points, strict=True)
+def dots(
+    name: str,
+    title: str,
+    y: str,
+    series: Mapping[str, Sequence[tuple[Any, float]]],
+    marks: Mapping[str, Mapping[str, Any]],
+) -> Plot:
+    """Scores against a setting's values, which are all numbers or all names. `marks` styles each series."""
+    values = {value for points in series.values() for value, _ in points}
+    # Shorter names first, so that 10 follows 9.
+    names = sorted((value for value in values if isinstance(value, str)), key=lambda name: (len(name), name))
 
     def draw(axes: Axes) -> None:
-        if all(type(value) in (int, float) for value in values):
-            axes.plot(values, scores, "o", markersize=6, alpha=0.8)
-            if 0 < 20 * min(values) < max(values):
-                axes.set_xscale("log")
-                axes.xaxis.set_major_formatter("{x:g}")
-        else:
-            kinds = sorted(set(map(str, values)))
-            axes.plot([kinds.index(str(value)) for value in values], scores, "o", markersize=6, alpha=0.8)
-            axes.set_xlim(-0.5, len(kinds) - 0.5)
-            _name_ticks(axes, kinds)
+        for label, points in series.items():
+            places = [names.index(value) if names else value for value, _ in points]
+            style = {"linestyle": "", "markersize": 6, **marks[label]}
+            axes.plot(places, [score for _, score in points], label=label, **style)
+        axes.ticklabel_format(axis="y", useOffset=False)
+        if names:
+            axes.set_xlim(-0.5, len(names) - 0.5)
+            _name_ticks(axes, names)
+            return
+        if 0 < 8 * min(values) <= max(values):
+            axes.set_xscale("log")
+            axes.tick_params(axis="x", which="minor", labelbottom=False)
+        if len(values) <= 5:
+            axes.set_xticks(sorted(values))
+        elif axes.get_xscale() == "log" and max(values) < 1000 * min(values):
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter("{x:.5g}")
 
-    return _plot(name, title, x, y, draw)
+    return _plot(name, title, "", y, draw)
 
 
 def _name_ticks(axes: Axes, names: Sequence[str]) -> None:
+    names = [name if len(name) <= 32 else f"{name[:12]}…{name[-19:]}" for name in names]
     crowded = len(names) * max(map(len, names)) > 48
     axes.set_xticks(range(len(names)), names, rotation=30 * crowded, ha="right" if crowded else "center")
 

@@ -1,4 +1,4 @@
-"""The parts of a report that tell how a run went: its labels, training, trials, rejected rows and settings."""
+"""The parts of a report that tell how a run went: its labels, training, rejected rows and settings."""
 
 import json
 from collections.abc import Iterator
@@ -64,31 +64,6 @@ def training(histories: dict[str, list[dict[str, float]]]) -> Part:
     return part
 
 
-def sweep(found: dict[str, Any]) -> Part:
-    metric = found["metric"]
-    scored = sorted((trial for trial in found["trials"] if trial["score"] is not None), key=lambda t: -t["score"])
-    trials = scored + [trial for trial in found["trials"] if trial["score"] is None]
-    names = list(dict.fromkeys(name for trial in trials for name in trial["settings"]))
-    rows = [
-        [
-            trial["name"],
-            "" if trial["score"] is None else f"{trial['score']:.3f}",
-            *(_setting(trial["settings"].get(name, "")) for name in names),
-            trial.get("status", ""),
-        ]
-        for trial in trials
-    ]
-    part = Part(
-        "Sweep",
-        f"{len(scored)} of {len(trials)} trials have a score, best first.",
-        [Grid("", ["Trial", metric, *names, "Status"], rows)],
-    )
-    for name in names:
-        if points := [(trial["settings"][name], trial["score"]) for trial in scored if name in trial["settings"]]:
-            part.plots.append(plots.dots(f"sweep-{name}", name, "Value", metric, points))
-    return part
-
-
 def rejected(found: dict[str, Any]) -> Part:
     if not found["count"]:
         return Part("Rejected rows", "No row was rejected.")
@@ -108,11 +83,12 @@ def settings(found: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str
         if isinstance(value, dict) and value:
             yield from settings(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, value if isinstance(value, str) else json.dumps(value)
+            yield prefix + name, setting_text(value)
 
 
-def _setting(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+def setting_text(value: object) -> str:
+    """A setting's value as `--set` takes it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _share(count: int, total: int) -> float:

@@ -45,6 +45,19 @@ def table(systems, baseline=None):
     return tally.table(baseline)
 
 
+def trial(name, status, score, share, seed, kind):
+    return {
+        "name": name,
+        "settings": {"seed": seed, "../kind": kind, "rate": 0.01 if status == "done" else 1e-4},
+        "status": status,
+        "share": share,
+        "score": score,
+        "measures": {"rouge": score, "rouge1": 41.5, "lead3_rouge1": 40.0, "gain_rouge1": 1.5},
+        "seconds": 75.2,
+        "error": None,
+    }
+
+
 @pytest.fixture(scope="session")
 def markup():
     return MARKUP
@@ -69,11 +82,20 @@ def files():
         "examples": examples(summarizer, Refiner.load("overlap"), documents),
         "rejected": {"count": 2, "rows": [{"file": "a.csv", "place": "line 2", "reason": "Empty.", "content": MARKUP}]},
         "sweep": {
-            "metric": "rouge1",
+            "format": 1,
+            "corpus": "news.csv",
+            "note": None,
+            "objective": "rouge",
+            "mode": "max",
+            "search": "random",
+            "system": "xxx",
+            "documents": {"train": 900, "validation": 50},
+            "best": "high",
             "trials": [
-                {"name": "low", "settings": {"rate": 1e-4, "../kind": MARKUP}, "score": 30.0},
-                {"name": "failed", "settings": {"rate": 1e-1, "../kind": "b"}, "score": None, "status": "error"},
-                {"name": "high", "settings": {"rate": 1e-2, "../kind": "b"}, "score": 31.0},
+                trial("low", "done", 30.0, 1.0, seed=0, kind=MARKUP),
+                trial("broken", "failed", None, None, seed=0, kind=None) | {"measures": {}, "error": MARKUP},
+                trial("cut", "stopped", 35.0, 0.25, seed=0, kind=[1, {"a": True}]),
+                trial("high", "done", 31.0, 1.0, seed=1, kind=MARKUP),
             ],
         },
     }

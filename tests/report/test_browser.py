@@ -54,7 +54,7 @@ def test_the_switches_move_the_highlight(page, report):
 def test_markup_stays_text_and_a_phone_fits_the_page(page, report, markup):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(report.as_uri())
-    for place in ("header", "#text", "#reference", "#sweep", "#rejected-rows", "#other-corpora", "footer"):
+    for place in ("header", "#text", "#reference", "#trials", "#rejected-rows", "#other-corpora", "footer"):
         assert markup in page.locator(place).text_content()
     assert page.locator("b, img[src=x]").count() == 0
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")

@@ -19,12 +19,31 @@ def page(tmp_path, **files):
 def test_it_leads_with_the_result_against_lead_3(report, files):
     html = report.read_text()
     assert re.findall("<h2>(.*)</h2>", html) == [
-        *("Result", "Documents", "Sweep", "Codes", "Oracles", "Denoising", "Labels", "Architectures"),
+        *("Result", "Documents", "Codes", "Oracles", "Denoising"),
+        *("Best trial", "Trials", "Score against each setting", "Labels", "Architectures"),
         *("Shuffled sentences", "Other corpora", "Summary length", "Training", "Rejected rows"),
     ]
     gain = files["scores"]["systems"]["xxx"]["rouge1"]["difference"]
     assert f"{abs(gain):.2f} ROUGE-1 {'above' if gain > 0 else 'below'} Lead-3 on 12 documents" in html
-    assert html.index("<td>high") < html.index("<td>low") < html.index("<td>failed")
+
+
+def test_a_sweep_leads_with_its_best_trial(tmp_path, files):
+    html = page(tmp_path, sweep=files["sweep"])
+    assert "Corpus: news.csv" in html
+    assert "Trial high scores 1.50 ROUGE-1 above Lead-3" in html
+    assert re.findall("<tr><td>(high|low|cut|broken)</td>", html) == ["high", "low", "cut", "broken", "broken"]
+    assert "<td>2</td><td>30.50</td><td>0.71</td><td>30.00</td><td>31.00</td>" in html
+    assert {plot.name for plot in (tmp_path / "plots").iterdir()} == {
+        f"sweep-{key}.svg" for key in ("seed", "..-kind", "rate")
+    }
+    assert all(word in (tmp_path / "plots/sweep-rate.svg").read_text() for word in ("stopped early", "ran to the end"))
+
+
+def test_a_sweep_may_seek_the_lowest_score_or_have_none(tmp_path, files):
+    trials = [trial | {"settings": {}} for trial in files["sweep"]["trials"]]
+    html = page(tmp_path, sweep=files["sweep"] | {"mode": "min", "best": "low", "trials": trials})
+    assert html.index("<td>low") < html.index("<td>high") < html.index("<td>cut")
+    assert "there is no best" in page(tmp_path, sweep=files["sweep"] | {"best": None, "trials": trials[1:2]})
 
 
 def test_every_plot_is_saved_as_svg(report):
@@ -40,7 +59,6 @@ def test_every_plot_is_saved_as_svg(report):
         ("labels", "75.0"),
         ("examples", 'id="viewer"'),
         ("rejected", "the first 1"),
-        ("sweep", "2 of 3"),
     ],
 )
 def test_any_file_is_enough(tmp_path, files, name, expected):
