@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -76,8 +76,9 @@ def _extracts(
     # Like SumBasic, with a bias to the lead and a carelessness that vary from one summary to the next.
     bias, carelessness = rng.uniform(0, 0.5), rng.uniform(0.05, 0.5)
     frequent = set(stems(lexicon.words[:100]))
+    counts = Counter(chain.from_iterable(article.stems))
     scores = [
-        sum(math.log(article.counts[word]) for word in set(words) - frequent) / (len(words) + 10) * 3
+        sum(math.log(counts[word]) for word in set(words) - frequent) / (len(words) + 10) * 3
         - bias * math.log(i + 2)
         + rng.gauss(0, carelessness)
         for i, words in enumerate(article.stems)

@@ -1,7 +1,7 @@
 """A summary as the editor's network sees it."""
 
 import zlib
-from collections import Counter
+from bisect import bisect
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -29,23 +29,20 @@ GROUPS = ("clause", "sentence", "summary", "unigram", "bigram")
 
 
 class Article:
-    """Where, and how often, an article has each word and bigram."""
-
     def __init__(self, sentences: Iterable[str], lexicon: Lexicon) -> None:
         tokens = list(map(tokenize, sentences))
         self.stems = list(map(stems, tokens))
-        grams: list[list[Hashable]] = [[*words, *pairwise(words)] for words in self.stems]
-        self.counts = Counter(chain.from_iterable(grams))
-        self.lead = Counter(chain.from_iterable(self.stems[:4]))
-        self.first: dict[Hashable, int] = {}
-        self.last: dict[Hashable, int] = {}
-        for index, words in enumerate(self.stems):
-            self.first.update(dict.fromkeys(grams[-1 - index], len(grams) - index))
-            self.last.update(dict.fromkeys(words, index + 1))
-        self.length = sum(map(len, self.stems))
         rows = lexicon.rows(set(chain.from_iterable(tokens[:LEAD])))
         self.style = float(lexicon.priors[rows, -1].sum(dtype=np.float64)) / (len(rows) + 1)
         """Above 0 if articles with such words have long references."""
+
+    def places(self, grams: Iterable[Hashable]) -> dict[Hashable, list[int]]:
+        """For each of these words and bigrams, the sentence of each occurrence, counted from 1."""
+        found: dict[Hashable, list[int]] = {gram: [] for gram in grams}
+        for number, words in enumerate(self.stems, start=1):
+            for gram in filter(found.__contains__, chain(words, pairwise(words))):
+                found[gram].append(number)
+        return found
 
 
 class Words:
@@ -114,21 +111,22 @@ def describe(words: Words, lexicon: Lexicon, article: Article | None) -> Arrays:
 
 
 def _from_article(words: Words, article: Article, previous: np.ndarray) -> np.ndarray:
-    counts, lead, first, last = article.counts, article.lead, article.first, article.last
-    unigrams = np.array([counts.get(word, 0) for word in words.stems])
-    bigrams = np.array([counts.get(bigram, 0) for bigram in words.bigrams])
-    firsts = np.array([first.get(word, 0) for word in words.stems])
-    lasts = np.array([last.get(word, 0) for word in words.stems])
+    uses = {
+        gram: (len(found), bisect(found, 4), found[0], found[-1]) if found else (0, 0, 0, 0)
+        for gram, found in article.places([*words.stems, *words.bigrams]).items()
+    }
+    unigrams, in_lead, firsts, lasts = np.array([uses[word] for word in words.stems]).T
+    bigrams, _, bigram_firsts, _ = np.array([uses[bigram] for bigram in words.bigrams]).T
     sizes: list[Any] = [
         unigrams,
-        [lead.get(word, 0) for word in words.stems],
+        in_lead,
         bigrams,
         bigrams[previous],
         np.minimum(bigrams, bigrams[previous]),
         firsts,
-        [first.get(bigram, 0) for bigram in words.bigrams],
+        bigram_firsts,
         lasts - firsts,
-        np.full(len(bigrams), min(article.length, 2000) / 500),
+        np.full(len(bigrams), min(sum(map(len, article.stems)), 2000) / 500),
     ]
     shares: list[Any] = [
         bigrams == 0,

@@ -2,14 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from Stemmer import Stemmer
 
 _CLITIC = r"['’](?:s|re|ll|ve|d|m)\b"
 _TOKEN = re.compile(
     rf"""
-    [a-z]++(?<!cannot)(?=[\s,.])            # Most words; the rules below would find them too, more slowly.
-    | \d+(?:[.,:–]\d+)+
+    \d+(?:[.,:–]\d+)+
     | [^\W_]+?(?=n['’]t\b) | n['’]t\b | can(?=not\b)
     | [^\W_]+(?:(?!{_CLITIC})['’][^\W_]+)?
     | {_CLITIC} | -l[rs]b- | -r[rs]b- | --+ | `` | '' | \S
@@ -26,7 +26,7 @@ _MARKS = {
 
 def tokenize(text: str) -> list[str]:
     """Lower-cased words and marks, with one spelling for each kind of quotation mark, bracket and dash."""
-    return list(map(_normal, _TOKEN.findall(text)))
+    return list(chain.from_iterable(map(_tokens, text.split())))
 
 
 def offsets(text: str) -> list[tuple[int, int]]:
@@ -52,6 +52,6 @@ def stems(tokens: list[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 17)
-def _normal(token: str) -> str:
-    token = token.lower().replace("’", "'")
-    return _MARKS.get(token, token)
+def _tokens(unspaced: str) -> tuple[str, ...]:
+    spelled = [token.lower().replace("’", "'") for token in _TOKEN.findall(unspaced)]
+    return tuple(_MARKS.get(token, token) for token in spelled)
