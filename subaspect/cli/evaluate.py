@@ -1,14 +1,15 @@
 """`subaspect evaluate`."""
 
 import argparse
+import codecs
 import os
 import re
+import warnings
 from contextlib import closing
 
 from subaspect.cli import common
 from subaspect.config import Settings
 from subaspect.corpus.formats import stem
-from subaspect.corpus.settings import CorpusSettings
 from subaspect.errors import SubaspectError
 from subaspect.metrics.evaluate import score
 from subaspect.metrics.inputs import outputs_in, references_in
@@ -33,6 +34,7 @@ def add_systems(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("outputs", nargs="+", metavar="[NAME=]OUTPUT", help=f"A system's output. {common.INPUT_HELP}")
     parser.add_argument("--references", metavar="CORPUS", help="By default, those in the first OUTPUT.")
     parser.add_argument("--column", action="append", metavar="NAME", help="By default summary. Repeat it for several.")
+    parser.add_argument("--output-encoding", metavar="NAME", help="The outputs' encoding, if it is not --encoding.")
     parser.add_argument("--seed", type=int, help="By default 0.")
     common.add_settings(parser, preset=False, without=("keep",))
 
@@ -41,10 +43,18 @@ def load_settings(args: argparse.Namespace) -> Settings:
     return common.load_settings(args).updated({} if args.seed is None else {"seed": args.seed})
 
 
-def joined(args: argparse.Namespace, settings: CorpusSettings) -> Join:
+def joined(args: argparse.Namespace, settings: Settings) -> Join:
     """Each column of each output is a system."""
     columns = args.column or ["summary"]
     outputs = list(map(_split, args.outputs))
+    references = args.references or outputs[0][1]
+    shared = Location.of(references) in (Location.of(source) for _, source in outputs)
+    reading = settings.corpus
+    if args.output_encoding:
+        reading = settings.updated({"corpus.encoding": args.output_encoding}).corpus
+    elif not shared and not codecs.lookup(reading.encoding).name.startswith("utf-8"):
+        fix = "If subaspect wrote them, add --output-encoding utf-8."
+        warnings.warn(f"The outputs are read as {reading.encoding} too. {fix}", stacklevel=1)
     systems = {}
     for given, source in outputs:
         for column in columns:
@@ -55,10 +65,8 @@ def joined(args: argparse.Namespace, settings: CorpusSettings) -> Join:
                 name = f"{name}/{column}"
             if name in systems:
                 raise SubaspectError(f"Two systems are called {name!r}. Name them, as in first={source}.")
-            systems[name] = outputs_in(source, column, settings)
-    references = args.references or outputs[0][1]
-    shared = Location.of(references) in (Location.of(source) for _, source in outputs)
-    return Join(references_in(references, settings, columns if shared else ()), systems)
+            systems[name] = outputs_in(source, column, reading)
+    return Join(references_in(references, settings.corpus, columns if shared else ()), systems)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -70,7 +78,7 @@ def run(args: argparse.Namespace) -> None:
             raise SubaspectError(f"--out takes a file that ends in .{', .'.join(_FORMATS)}, not {file.name}.")
         if file in read:
             raise SubaspectError(f"--out would overwrite the input {file}.")
-    with closing(joined(args, settings.corpus)) as join:
+    with closing(joined(args, settings)) as join:
         scores = score(join, settings, args.baseline, args.bertscore, args.aspects, args.ray)
     for file, format in files.items():
         file.write_bytes(scores.export(format).encode())

@@ -2,10 +2,12 @@
 
 import argparse
 from contextlib import closing
+from typing import get_args
 
 from subaspect.cli import common
 from subaspect.cli.evaluate import add_systems, joined, load_settings
 from subaspect.config import Settings
+from subaspect.devices import Device
 from subaspect.errors import SubaspectError
 from subaspect.human.export import MAX_RATERS, export_best_worst, export_questions
 from subaspect.human.score import render, score
@@ -15,8 +17,11 @@ from subaspect.storage import Location
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     steps = parser.add_subparsers(dest="step", required=True)
-    export = steps.add_parser("export", help="Write a sheet for each rater, and the key.")
+    export = steps.add_parser("export", help="Write a sheet for each rater, and the key.", conflict_handler="resolve")
     add_systems(export)
+    # Sheets need neither a device nor Ray, but scripts pass these flags to every command.
+    export.add_argument("--device", choices=get_args(Device), help=argparse.SUPPRESS)
+    export.add_argument("--verbose", action="store_true", help=argparse.SUPPRESS)
     export.add_argument("--out", required=True, metavar="DIR", help="A new folder for the study.")
     export.add_argument(
         "--questions", metavar="FILE", help="A table of id, question and answer, for question answering."
@@ -28,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     score = steps.add_parser("score", help="Score the returned sheets.")
     score.add_argument("study", metavar="DIR", help="The folder that export wrote.")
     score.add_argument("sheets", nargs="*", metavar="SHEET", help="Files or folders. By default DIR/sheets.")
-    score.add_argument("--out", metavar="FILE.json", help="Store the result too.")
+    score.add_argument("--out", metavar="FILE.json", help="Store the result, with the answers to check.")
     score.add_argument("--encoding", default="utf-8", help="The encoding of CSV files. By default utf-8.")
 
 
@@ -42,7 +47,7 @@ def _export(args: argparse.Namespace) -> None:
     settings = load_settings(args)
     folder = Location.of(args.out)
     study = folder, args.raters, args.documents, settings.seed
-    with closing(joined(args, settings.corpus)) as join:
+    with closing(joined(args, settings)) as join:
         if args.questions:
             count = export_questions(join, Location.of(args.questions), settings.corpus.encoding, *study)
         else:

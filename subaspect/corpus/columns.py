@@ -1,8 +1,9 @@
 """Which columns hold the text, the reference and the id."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from subaspect.corpus.settings import CorpusSettings
@@ -67,6 +68,10 @@ def _named(present: Sequence[str], names: Sequence[str]) -> list[str]:
     return [name for name in present if name.strip().casefold() in wanted]
 
 
+def listed(columns: Iterable[str]) -> str:
+    """The columns that are present, for a message."""
+    return f"The columns are: {', '.join(repr(name[:60]) for name in islice(columns, 40)) or 'none'}."
+
+
 def _missing(present: Sequence[str], what: str, flag: str) -> SubaspectError:
-    listed = ", ".join(repr(name[:60]) for name in present[:40]) or "none"
-    return SubaspectError(f"There is {what}. The columns are: {listed}. Name one with {flag}.")
+    return SubaspectError(f"There is {what}. {listed(present)} Name one with {flag}.")

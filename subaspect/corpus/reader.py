@@ -145,7 +145,7 @@ def _document(
     id = None
     try:
         columns = choose(tuple(row.values), settings, references)
-        id = _id(row.values[columns.id]) if columns.id else None
+        id = id_of(row.values[columns.id]) if columns.id else None
         text = row.values[columns.text]
         if text is None:
             raise SubaspectError("The text is null.")
@@ -160,7 +160,8 @@ def _document(
     return Document(id or f"{position}:{digest(sentences)[:8]}", sentences, offsets, reference, row.place, extra)
 
 
-def _id(value: Any) -> str | None:
+def id_of(value: Any) -> str | None:
+    """The id that a cell gives, if it is not blank."""
     if isinstance(value, dict | list):
         raise SubaspectError(f"The id must be a string or a number, not {type(value).__name__}.")
     id = value.hex() if isinstance(value, bytes) else str(value).encode(errors="backslashreplace").decode()

@@ -1,7 +1,7 @@
 """Scoring any systems' outputs against references."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -17,7 +17,7 @@ from subaspect.metrics.inputs import Texts, is_path, outputs_in, outputs_of, ref
 from subaspect.metrics.join import Join
 from subaspect.metrics.measures import TENTHS
 from subaspect.metrics.scorer import LEAD, Options, Scorer
-from subaspect.metrics.table import Tally
+from subaspect.metrics.table import Table, Tally
 from subaspect.pipeline.progress import progress
 from subaspect.pipeline.settings import ResourceSettings
 from subaspect.storage import S3
@@ -94,7 +94,7 @@ def score(
             tally.merge(part)
             show(tally.documents / len(join))
     table = tally.table(baseline, notes)
-    _drop_stray_positions(table["systems"].values(), tally.documents)
+    _drop_stray_positions(table)
     return Scores(table)
 
 
@@ -104,7 +104,7 @@ def _by_name(outputs: object, references: object) -> Mapping[Any, object]:
     def is_system(value: object) -> bool:
         if isinstance(value, str):
             return value.startswith(S3) or value.endswith(SUFFIXES) or os.path.exists(value)
-        return isinstance(value, Mapping | os.PathLike)
+        return hasattr(value, "items") or is_path(value)  # A pandas Series has items, but is no Mapping.
 
     if isinstance(outputs, Mapping) and (isinstance(references, list | tuple) or all(map(is_system, outputs.values()))):
         return outputs or {"system": outputs}
@@ -124,9 +124,12 @@ def _tallies(join: Join, options: Options, resources: ResourceSettings, ray: boo
     return tallies(batches, options, workers, resources)
 
 
-def _drop_stray_positions(systems: Iterable[dict[str, Any]], documents: int) -> None:
+def _drop_stray_positions(table: Table) -> None:
     """An abstractive system copies a whole summary now and then. Where those stand says nothing of the system."""
-    for cells in systems:
-        if cells.get("mean_position", {}).get("count", 0) < _EXTRACTIVE * documents:
+    for name, cells in table["systems"].items():
+        if cells.get("mean_position", {}).get("count", 0) < _EXTRACTIVE * table["documents"]:
             for key in ("mean_position", *TENTHS, *ASPECTS):
                 cells.pop(key, None)
+                if name == table["baseline"]:
+                    for others in (others for others in table["systems"].values() if key in others):
+                        others[key] = {field: others[key][field] for field in ("mean", "low", "high", "count")}

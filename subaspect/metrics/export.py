@@ -65,7 +65,8 @@ def _blocks(table: Table, escape: Callable[[str], str] = str) -> Iterator[list[l
     for block in _BLOCKS:
         if keys := present(table["systems"], block):
             rows = [
-                [name, *(cell_text(key, cells.get(key)) for key in keys)] for name, cells in table["systems"].items()
+                [" ".join(name.split()), *(cell_text(key, cells.get(key)) for key in keys)]
+                for name, cells in table["systems"].items()
             ]
             rows = [["System", *(MEASURES[key].label for key in keys)], *(row for row in rows if any(row[1:]))]
             yield aligned([list(map(escape, row)) for row in rows])
@@ -78,7 +79,7 @@ def _text(table: Table) -> str:
 
 def _markdown(table: Table) -> str:
     def escape(text: str) -> str:
-        return re.sub(r"[\\`*_|<>\[\]&~]", r"\\\g<0>", text)
+        return re.sub(r"[\\`*_|<>\[\]&~$]", r"\\\g<0>", text)
 
     lines = []
     for header, *rows in _blocks(table, escape):
@@ -89,7 +90,8 @@ def _markdown(table: Table) -> str:
 
 def _latex(table: Table) -> str:
     def escape(text: str) -> str:
-        return text.translate(str.maketrans(_TEX))
+        # A star at the end of a cell hangs outside it, so that the figures of a column stay in line.
+        return re.sub(r"\$\^\*\$$", r"\\rlap{$^*$}", text.translate(str.maketrans(_TEX)))
 
     lines = [f"% {table['signature']}", r"\begin{table*}", r"\centering\small"]
     for block in _blocks(table, escape):

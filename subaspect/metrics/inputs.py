@@ -1,18 +1,19 @@
 """References and systems' outputs, from files or from memory."""
 
 import os
+import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeGuard
 
 from subaspect.corpus import formats, reader
-from subaspect.corpus.columns import USUAL
+from subaspect.corpus.columns import USUAL, listed
 from subaspect.corpus.document import Rejected
 from subaspect.corpus.files import Source, common_folder, find
 from subaspect.corpus.rows import Broken, Row
 from subaspect.corpus.script import warn_if_not_latin
-from subaspect.corpus.sentences import segment
+from subaspect.corpus.sentences import split
 from subaspect.corpus.settings import CorpusSettings
 from subaspect.errors import SubaspectError
 from subaspect.metrics.measures import ACTIONS
@@ -22,6 +23,10 @@ REFERENCE_COLUMNS = ("highlights", "reference", "abstract", "summary")
 # Enough to score a whole article as a summary. ROUGE-L and repetitions take time quadratic in the length.
 MAX_SUMMARY = 200_000
 MAX_LINES = 5_000
+_DECOMPOSED = (
+    "Some text is not in Unicode's NFC form. As in rouge-score, a word whose accent is a separate mark does not match "
+    "the same word with an accented letter, so keep outputs and references in one form."
+)
 
 Texts = Mapping[Any, Any] | Sequence[Any]
 """Summaries by id, or in a list, where each one's place is its id."""
@@ -42,7 +47,10 @@ def is_path(value: object) -> TypeGuard[Source]:
 def sentences(text: str | list[str]) -> list[str]:
     """A summary's sentences. Line breaks divide them, as for `rouge-score`; a single line is split."""
     lines = [line.strip() for line in (text.splitlines() if isinstance(text, str) else text) if line.strip()]
-    return segment(lines[0])[0] if isinstance(text, str) and len(lines) == 1 else lines
+    if isinstance(text, list) or len(lines) != 1:
+        return lines
+    line = lines[0].encode(errors="replace").decode()  # An output that was cut short may end in half of an emoji.
+    return [line[start:end] for start, end in split(line)]
 
 
 def references_in(source: Source, settings: CorpusSettings, taken: Sequence[str] = ()) -> Iterator[Entry]:
@@ -81,11 +89,12 @@ def outputs_in(source: Source, column: str, settings: CorpusSettings) -> Iterato
                 raise SubaspectError(f"{place}: {row.reason}")
             if (name := column_in(row.values, [column])) is None:
                 raise _no_column(place, repr(column), row.values, "--column")
-            id = row.values.get(column_in(row.values, [settings.id_column or "id"]) or "")
+            # Whatever a corpus calls its ids, `summarize` and `refine` write them as `id`.
+            id = row.values.get(column_in(row.values, [settings.id_column or "id", "id"]) or "")
             # In a table of several systems, indices and edits are the `summary` column's.
             beside = row.values if column_in([name], ["summary"]) else {}
             content = _output(row.values[name], beside.get("indices"), beside.get("edits"), place)
-            yield Entry(None if id in (None, "") else str(id), place, content)
+            yield Entry(reader.id_of(id), place, content)
 
 
 def references_of(texts: object) -> Iterator[Entry]:
@@ -99,12 +108,11 @@ def references_of(texts: object) -> Iterator[Entry]:
 def outputs_of(texts: object) -> Iterator[Entry]:
     """Summaries in memory: strings, lists of sentences, or what a Summarizer or a Refiner returns."""
     for id, summary in _by_id(texts):
+        indices = getattr(summary, "indices", None)
         summary = getattr(summary, "refined", None) or summary
         edits = [edit.action for edit in getattr(summary, "edits", None) or ()] or None
-        text = getattr(summary, "sentences", summary)
-        yield Entry(
-            str(id), f"key {id!r}", _output(text, getattr(summary, "indices", None), edits, f"The output {id!r}")
-        )
+        content = _output(getattr(summary, "sentences", summary), indices, edits, f"The output {id!r}")
+        yield Entry(str(id), f"key {id!r}", content)
 
 
 def column_in(present: Iterable[str], wanted: Iterable[str]) -> str | None:
@@ -136,14 +144,13 @@ def _reference_columns(file: Location, settings: CorpusSettings, taken: Sequence
 
 
 def _no_column(place: str, what: str, present: Iterable[str], flag: str) -> SubaspectError:
-    listed = ", ".join(repr(name[:60]) for name in islice(present, 40))
-    return SubaspectError(f"{place} has no column {what}. The columns are: {listed}. Name one with {flag}.")
+    return SubaspectError(f"{place} has no column {what}. {listed(present)} Name one with {flag}.")
 
 
 def _text(value: Any, place: str) -> str | list[str]:
     """Check a summary's type and size, and leave splitting it to the workers."""
     value = value.tolist() if hasattr(value, "tolist") else value
-    if value is None or value != value:  # NaN is how pandas writes a gap.
+    if not isinstance(value, str | list) and str(value) in ("None", "nan", "<NA>"):  # As pandas writes a gap, too.
         return ""
     lines = [value] if isinstance(value, str) else value
     if not isinstance(lines, list | tuple) or not all(isinstance(line, str) for line in lines):
@@ -151,6 +158,8 @@ def _text(value: Any, place: str) -> str | list[str]:
     if sum(map(len, lines)) > MAX_SUMMARY or len(lines) + "".join(lines).count("\n") > MAX_LINES:
         raise SubaspectError(f"{place}: the limit for a summary is {MAX_SUMMARY:,} characters in {MAX_LINES:,} lines.")
     warn_if_not_latin(lines)  # Here, as a warning from a Ray worker would not reach the user.
+    if not all(unicodedata.is_normalized("NFC", line) for line in lines):
+        warnings.warn(_DECOMPOSED, stacklevel=1)
     return value if isinstance(value, str) else list(value)
 
 
@@ -161,4 +170,7 @@ def _output(summary: Any, indices: Any, edits: Any, place: str) -> dict[str, Any
     if isinstance(edits, list):
         actions = [edit.get("action") if isinstance(edit, dict) else edit for edit in edits]
         content["edits"] = actions if all(action in ACTIONS for action in actions) else None
+    if content["indices"] and content["edits"] and len(indices) == len(edits):
+        # The indices are those of the sentences that the denoiser was given.
+        content["indices"] = [i for i, action in zip(indices, content["edits"], strict=True) if action != "deleted"]
     return content

@@ -8,9 +8,11 @@ from rouge_score.rouge_scorer import RougeScorer
 from subaspect.cli import evaluate as command
 from subaspect.corpus.reader import read
 from subaspect.corpus.settings import CorpusSettings
+from subaspect.denoiser.edits import Edit, Refined
 from subaspect.errors import SubaspectError
 from subaspect.metrics.evaluate import evaluate
 from subaspect.storage import Location
+from subaspect.summarizer import Summary
 
 ARTICLES = {
     "007": ["The ferry stopped on Monday.", "Ice blocked the harbour.", "Tickets will be refunded.", "It is cold."],
@@ -154,6 +156,44 @@ def test_an_abstractive_system_has_no_position():
 def test_edits_beside_a_summary_are_counted():
     write("refined.jsonl", [row | {"edits": [{"action": "unchanged"}, {"action": "deleted"}]} for row in OUTPUTS])
     assert means(evaluate("refined.jsonl", "corpus.jsonl"))["sentences_deleted"] == 50
+
+
+def test_a_deleted_sentence_has_no_position():
+    edits = {id: [Edit.keep(text[0]), Edit.delete(text[3])] for id, text in ARTICLES.items()}
+    summaries = {id: Summary(indices=[0, 3], refined=Refined(each)) for id, each in edits.items()}
+    beside = {"summary": "Cut short.", "indices": [0, 3], "edits": ["modified", "deleted"]}
+    write("refined.jsonl", [row | beside for row in OUTPUTS])
+    for outputs in (summaries, "refined.jsonl"):
+        assert means(evaluate(outputs, "corpus.jsonl"))["mean_position"] == 0
+
+
+def test_position_is_not_compared_with_an_abstractive_baseline():
+    scores = evaluate({"abstractive": LAST | {"x": "Bees were about."}, "last": LAST}, "corpus.jsonl")
+    assert set(scores["systems"]["last"]["mean_position"]) == {"mean", "low", "high", "count"}
+
+
+def test_a_corpus_may_have_another_id_column_and_encoding_than_its_outputs(folder):
+    (folder / "corpus.csv").write_text("key,text,abstract\ncafé,It shut.,It shut.\n", encoding="utf-16")
+    write("last.jsonl", [{"id": "café", "summary": "It shut."}])
+    line = "last.jsonl --references corpus.csv --id-column key --encoding utf-16"
+    assert means(run(f"{line} --output-encoding utf-8"), "last")["rouge1"] == 100
+    with pytest.warns(UserWarning, match="--output-encoding"), pytest.raises(SubaspectError, match="not UTF-16"):
+        run(line)
+
+
+@pytest.mark.filterwarnings("ignore:.*empty output")
+def test_columns_of_a_data_frame_are_systems():
+    import pandas
+
+    frame = pandas.DataFrame({"gold": ["A cat.", "A dog."], "old": ["A cat.", None]}, dtype="string")
+    scores = evaluate({"old": frame["old"], "new": frame["gold"]}, frame["gold"])
+    assert scores["systems"]["new"]["rouge1"]["difference"] == 50
+
+
+def test_odd_characters_are_scored():
+    assert means(evaluate(["A cat. It sat \ud83d"], ["A cat. It sat."]))["rougeL"] == 100
+    with pytest.warns(UserWarning, match="NFC"):
+        evaluate(["A cafe\u0301."], ["A caf\u00e9."])
 
 
 @pytest.mark.filterwarnings("ignore:.*empty output")

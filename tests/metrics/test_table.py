@@ -102,6 +102,11 @@ def test_every_format_holds_the_scores_and_the_signature(scores):
     assert json.loads(render(result, "json")) == result
     assert r"| =a\|b\_c\&d |" in render(result, "md")
     assert r"=a\textbar{}b\_c\&d &" in render(result, "tex")
+    assert render(result, "tex").count(r"\rlap{$^*$}") == 1
     last = list(csv.DictReader(io.StringIO(render(result, "csv"))))[-1]
     assert (last["system"], last["measure"], float(last["difference"])) == ("'=a|b_c&d", "rouge1", 1)
     assert [line.count("*") for line in render(result).splitlines()[1:3]] == [0, 1]
+
+
+def test_a_name_stays_in_its_cell():
+    assert r"| \$a\$ b |" in render(table(rows(**{"$a$\nb": [1]})), "md")
