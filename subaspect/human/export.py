@@ -26,6 +26,7 @@ _INSTRUCTIONS = {
     "questions": (
         "Each row has a summary and a question. From the summary alone, type a short answer under `answer`.\n"
         "If the summary does not say, type a question mark.\n"
+        "If the sheet turns an answer such as 3-1 into a date, type it again with an apostrophe in front.\n"
     ),
 }
 _KEEP = "Leave the other columns as they are. Save the sheet as .xlsx, or as CSV in UTF-8.\n"

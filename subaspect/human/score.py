@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from subaspect.storage import Location
 
 _LETTER = re.compile(r"\W*(?:summary\W*)?([a-z])\W*")
 _VERDICTS = dict.fromkeys(["1", "1.0", "yes", "y", "true"], 1) | dict.fromkeys(["0", "0.0", "no", "n", "false"], 0)
+_TO_CHECK = "{} answer(s) differ from the accepted ones and were judged by their words. --out lists them, to check."
 
 Key = dict[str, Any]
 Answers = list[tuple[dict[str, Any], Any]]
@@ -30,8 +32,9 @@ def score(folder: Location, sheets: Iterable[Location], encoding: str) -> dict[s
         answers = _answers(key, sheets, encoding, ["item", "best", "worst"], _best_and_worst)
         found = _scaling(answers, key)
     else:
-        answers = _answers(key, sheets, encoding, ["item", "answer"], _correct)
-        found = _accuracy(answers, key)
+        to_check: dict[str, dict[str, Any]] = {}
+        answers = _answers(key, sheets, encoding, ["item", "answer"], partial(_correct, to_check))
+        found = _accuracy(answers, key) | {"to_check": [to_check[item] for item in sorted(to_check)]}
     return {
         "task": key["task"],
         "raters": len({item["rater"] for item, _ in answers}),
@@ -56,6 +59,7 @@ def render(result: dict[str, Any]) -> str:
             f"{result['answered']} of {result['items']} rows answered, "
             f"by {result['raters']} rater(s) on {result['documents']} document(s).",
             f"Agreement between raters (Krippendorff's alpha): {', '.join(alphas)}.",
+            *([_TO_CHECK.format(len(result["to_check"]))] if result.get("to_check") else []),
         ]
     )
 
@@ -125,16 +129,23 @@ def _best_and_worst(row: dict[str, str], item: dict[str, Any], place: str) -> tu
     return chosen[0], chosen[1]
 
 
-def _correct(row: dict[str, str], item: dict[str, Any], place: str) -> int | None:
-    """1 if the answer holds an accepted one, unless a `correct` column that the experimenter added says otherwise."""
+def _correct(to_check: dict[str, Any], row: dict[str, str], item: dict[str, Any], place: str) -> int | None:
+    """1 if the answer holds an accepted one, unless a `correct` column that the experimenter added says otherwise.
+
+    Words cannot tell that "03-Mar" is right or "not Paris" wrong, so an answer that is not exact goes in `to_check`.
+    """
     if verdict := row.get("correct"):
         if verdict.casefold() not in _VERDICTS:
             raise SubaspectError(f"{place}: correct must be yes, no or blank, not {verdict!r}.")
         return _VERDICTS[verdict.casefold()]
     if not row["answer"]:
         return None
-    accepted = filter(None, map(_plain, item["answer"].split("|")))
-    return int(any(f" {answer} " in f" {_plain(row['answer'])} " for answer in accepted))
+    typed, accepted = _plain(row["answer"]), set(filter(None, map(_plain, item["answer"].split("|"))))
+    correct = any(f" {answer} " in f" {typed} " for answer in accepted)
+    if typed and typed not in accepted:
+        shown = {"question": item["question"], "accepted": item["answer"], "answer": row["answer"]}
+        to_check[row["item"].casefold()] = {"place": place, **shown, "correct": correct}
+    return int(correct)
 
 
 def _plain(answer: str) -> str:

@@ -3,14 +3,15 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from subaspect.corpus import formats
+from subaspect.corpus.columns import listed
 from subaspect.corpus.rows import Broken, Row
 from subaspect.errors import SubaspectError
 from subaspect.storage import Location
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx")
-_SPREADSHEETS = (*_SUFFIXES, ".xls", ".ods", ".numbers")
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
 
 
 def find_sheets(sources: Iterable[Location]) -> Iterator[Location]:
@@ -28,24 +29,33 @@ def find_sheets(sources: Iterable[Location]) -> Iterator[Location]:
 
 def read_table(file: Location, encoding: str, needed: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row's place, and its cells as text under lower-case names."""
-    if formats.suffix(file.name) not in _SUFFIXES:
-        raise SubaspectError(f"{file} cannot be read as a sheet. Save it as {', '.join(_SUFFIXES)}.")
     workbook = formats.suffix(file.name) == ".xlsx"
+    if not workbook and (formats.suffix(file.name) not in formats.SUFFIXES or formats.holds_one_text(file)):
+        raise SubaspectError(f"{file} cannot be read as a sheet. Save it as .xlsx, .csv or .tsv.")
     for row in _workbook_rows(file, needed) if workbook else formats.rows(file, encoding, needed):
         place = f"{file}, {row.place}"
         if isinstance(row, Broken):
             raise SubaspectError(f"{place}: {row.reason}")
         cells = {_text(name).casefold(): _text(value) for name, value in row.values.items()}
         if missing := [name for name in needed if name not in cells]:
-            present = ", ".join(repr(name[:60]) for name in cells)
-            raise SubaspectError(f"{file} has no column {missing[0]!r}. The columns are: {present}.")
+            hint = "" if encoding == "utf-8" else f" Is it {encoding}? Save sheets whose encodings differ as .xlsx."
+            raise SubaspectError(f"{file} has no column {missing[0]!r}. {listed(cells)}{hint}")
         if len(cells) < len(row.values):
             raise SubaspectError(f"{file} names a column twice. Rename one.")
         yield place, cells
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list):  # Accepted answers, in JSON or Parquet.
+        return "|".join(map(_text, value))
     return "" if value is None else str(value).strip()
+
+
+def _typed(cell: Any) -> str:
+    """What was typed into a workbook's cell, which stores 50% as 0.5."""
+    if isinstance(cell.value, int | float) and "%" in cell.number_format:
+        return f"{100 * cell.value:.10g}%"
+    return _text(cell.value)
 
 
 def _workbook_rows(file: Location, needed: Sequence[str]) -> Iterator[Row]:
@@ -60,12 +70,18 @@ def _workbook_rows(file: Location, needed: Sequence[str]) -> Iterator[Row]:
     found = False
     for worksheet in workbook:
         header: list[str] = []
-        for number, cells in enumerate(worksheet.values, 1):
-            texts = list(map(_text, cells))
+        worksheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
+        for number, cells in enumerate(worksheet.rows, 1):
+            texts = list(map(_typed, cells))
             if needed[0] in map(str.casefold, texts) and not header:
                 header, found = texts, True
+                if twice := [name for name in header if name.casefold() in needed and header.count(name) > 1]:
+                    raise SubaspectError(f"{file} names the column {twice[0]!r} twice. Rename one.")
             elif header and any(texts):
                 texts += [""] * (len(header) - len(texts))
-                yield Row(f"row {number}", {name: text for name, text in zip(header, texts, strict=False) if name})
+                yield Row(
+                    f"{worksheet.title}, row {number}",
+                    {name: text for name, text in zip(header, texts, strict=False) if name},
+                )
     if not found:
         raise SubaspectError(f"{file} has no column {needed[0]!r}.")

@@ -164,9 +164,34 @@ def test_question_answering():
         "reference": 1,
     }
     assert result["agreement"] == {"correct": 1}
+    assert {(row["answer"], row["correct"]) for row in result["to_check"]} == {("About 1200.", True), ("12000", False)}
 
     save([row | {"correct": "Yes"} for row in load(1)], "graded.csv")
     assert {row["score"] for row in score("graded.csv")["scores"]} == {1}
+
+
+def test_a_workbook_is_read_as_it_was_typed():
+    Path("questions.jsonl").write_text('{"id": "000", "question": "How much?", "answer": ["half", "50%"]}')
+    run(f"{EXPORT} --out study --questions questions.jsonl")
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["item", "answer"])
+    workbook.active.append([load(1)[0]["item"], 0.5])
+    workbook.active["B2"].number_format = "0%"
+    workbook.active.calculate_dimension = lambda: "A1:A1"
+    workbook.save("back.xlsx")
+    assert [row["score"] for row in score("back.xlsx")["scores"]] == [1]
+    workbook.active["C1"] = "answer"
+    workbook.save("back.xlsx")
+    with pytest.raises(SubaspectError, match="'answer' twice"):
+        score("back.xlsx")
+
+
+def test_flags_that_do_nothing_are_taken_but_not_shown(capsys):
+    run(f"{EXPORT} --out study --device cpu --verbose")
+    with pytest.raises(SystemExit):
+        run("export --help")
+    shown = capsys.readouterr().out
+    assert "--raters" in shown and "--device" not in shown and "--verbose" not in shown
 
 
 def test_alpha_equals_nltks():
