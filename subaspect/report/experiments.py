@@ -22,6 +22,11 @@ def parts(experiments: dict[str, Any], scores: Table | None) -> Iterator[Part]:
         yield _lengths(experiments["lengths"])
 
 
+def not_run(settings: dict[str, Any]) -> list[str]:
+    """The settings of the experiments that a run left off."""
+    return [f"experiments.{name}" for name, wanted in settings.get("experiments", {}).items() if not wanted]
+
+
 def _architectures(tables: dict[str, Table]) -> Part:
     names = {"bilstm": "BiLSTM", "transformer": "Transformer"}
     systems = list(next(iter(tables.values()))["systems"])
@@ -32,25 +37,26 @@ def _architectures(tables: dict[str, Table]) -> Part:
         [title(system), *(f"{mean(table, system, key):.2f}" for key in ROUGE for table in tables.values())]
         for system in systems
     ]
-    return Part("Architectures", "The same labels and documents, with another network.", [Grid("", header, rows)])
+    text = "The paper's selector, trained once with each network on the same labels and documents."
+    return Part("Architectures", text, [Grid("", header, rows)], paper="Liu et al., section V")
 
 
 def _shuffled(shuffled: Table, scores: Table | None) -> Part:
     text = "The test documents with their sentences in random order. What relies on position loses most."
-    if scores is None:
-        return Part("Shuffled sentences", text, [grid(shuffled, list(shuffled["systems"]), ROUGE)])
-    rows: list[list[str | Cell]] = [
-        [title(system), *(change(mean(shuffled, system, key), mean(scores, system, key)) for key in ROUGE)]
-        for system in having(scores, "rouge1", shuffled["systems"])
-    ]
-    caption = "Scores after shuffling, each with its change."
-    return Part("Shuffled sentences", text, [Grid(caption, ["System", *(MEASURES[key].label for key in ROUGE)], rows)])
+    shown = grid(shuffled, list(shuffled["systems"]), ROUGE)
+    if scores is not None:
+        rows: list[list[str | Cell]] = [
+            [title(system), *(change(mean(shuffled, system, key), mean(scores, system, key)) for key in ROUGE)]
+            for system in having(scores, "rouge1", shuffled["systems"])
+        ]
+        shown = Grid("Scores after shuffling, each with its change.", shown.header, rows)
+    return Part("Shuffled sentences", text, [shown], paper="Liu et al., Table IV")
 
 
 def _corpora(tables: dict[str, Table]) -> Part:
     keys = (*ROUGE, "rouge2_recall", "sentences", "tokens")
     grids = [grid(table, list(table["systems"]), keys, f"{name}.") for name, table in tables.items()]
-    return Part("Other corpora", "The same model, with no more training.", grids)
+    return Part("Other corpora", "The same model, with no more training.", grids, paper="Liu et al., Table V")
 
 
 def _lengths(table: Table) -> Part:
@@ -62,7 +68,9 @@ def _lengths(table: Table) -> Part:
         if system:
             curves[system][denoiser or "not denoised"][int(count)] = name
     keys = (*ROUGE, "repeat_rate")
-    part = Part("Summary length", "Each denoiser on summaries of more and more sentences.")
+    part = Part(
+        "Summary length", "Each denoiser on summaries of more and more sentences.", paper="Nikolov et al., Figure 2"
+    )
     for system, denoisers in curves.items():
         rows = [
             [f"{count}, {denoiser}", *(f"{mean(table, names[count], key):.2f}" for key in (*keys, "tokens"))]

@@ -42,6 +42,8 @@ class Part:
     grids: list[Grid] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     cards: list[tuple[str, Cell]] = field(default_factory=list)
+    paper: str = ""
+    """The tables and figures of the papers that this part answers to."""
 
 
 def fill(template: str, **values: object) -> str:

@@ -27,6 +27,7 @@ def write_report(folder: Location) -> Location:
             examples=found.get("examples"),
             code=scores.headline(found["scores"]) if "scores" in found else None,
             signature=found.get("scores", {}).get("signature"),
+            not_run=experiments.not_run(run.get("settings", {})),
             settings=list(records.settings(run.get("settings", {}))),
         )
     except (KeyError, TypeError, AttributeError) as error:
@@ -46,12 +47,11 @@ def _read(file: Location) -> Any:
 
 
 def _parts(found: dict[str, Any]) -> list[Part]:
-    parts: list[Part] = []
-    for name, module in (("scores", scores), ("sweep", sweep)):
-        if name in found:
-            if found[name]["format"] > FORMAT:
-                raise SubaspectError(f"This {name}.json was written by a newer subaspect. Upgrade it to read the file.")
-            parts += module.parts(found[name])
+    if any(found[name]["format"] > FORMAT for name in ("scores", "sweep") if name in found):
+        raise SubaspectError("This folder was written by a newer subaspect. Upgrade it to read the files.")
+    parts = list(scores.parts(found["scores"])) if "scores" in found else []
+    if "sweep" in found:
+        parts[1:1] = sweep.parts(found["sweep"])
     if "labels" in found:
         parts.append(records.labels(found["labels"]))
     parts += experiments.parts(found.get("experiments", {}), found.get("scores"))

@@ -33,6 +33,7 @@ def labels(found: dict[str, Any]) -> Part:
         text,
         [Grid("How the aspects overlap.", ["Code", *(f"{name} %" for name in shares)], rows)],
         [plots.bars("aspect-overlap", "Overlap of the aspects", "Code", "Oracle summaries %", CODES, shares)],
+        paper="Liu et al., Figures 3 and 5",
     )
     if clusters := found.get("clusters"):
         names = [str(number) for number in range(1, len(clusters) + 1)]
@@ -48,12 +49,14 @@ def labels(found: dict[str, Any]) -> Part:
 
 
 def training(histories: dict[str, list[dict[str, float]]]) -> Part:
-    part = Part("Training", "The epoch with the best validation score is the one kept.")
+    part = Part("Training", "Each model is kept as it was at its best epoch on the validation documents.")
     for model, epochs in histories.items():
         curves: dict[str, dict[float, float]] = {}
         for epoch in epochs:
             for key in (key for key in epoch if key == "score" or key.endswith("loss")):
-                curves.setdefault(key.replace("_", " "), {})[epoch["epoch"]] = epoch[key]
+                curves.setdefault("training loss" if key == "loss" else key.replace("_", " "), {})[epoch["epoch"]] = (
+                    epoch[key]
+                )
         score = curves.pop("score", {})
         if curves:
             part.plots.append(plots.lines(f"{model}-loss", f"{model.capitalize()}: loss", "Epoch", "Loss", curves))

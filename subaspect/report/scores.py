@@ -5,7 +5,7 @@ from itertools import accumulate
 from statistics import fmean
 
 from subaspect.labels.codes import ASPECTS, CODES
-from subaspect.metrics.export import QUALITY, cell_text, legend, present
+from subaspect.metrics.export import QUALITY, SIGNIFICANT, cell_text, legend, present
 from subaspect.metrics.measures import ACTIONS, MEASURES, TENTHS
 from subaspect.metrics.table import Table
 from subaspect.report import plots
@@ -88,13 +88,21 @@ def _result(table: Table) -> Part:
         return Part("Result", "", grids)
     cells, baseline = table["systems"][system], title(table["baseline"])
     first = cells["rouge1"]
-    subject = "With no code given, the selector" if system == "xxx" else f"{title(system)}, the best here,"
+    subject = title(system)
+    if system == "xxx":
+        subject = "With no code given, the selector"
+    elif len(table["systems"]) > 2:
+        subject += f", the best {'code' if system in CODES else 'system'} here,"
     chance = "p\u00a0<\u00a00.001" if first["p"] < 0.001 else f"p\u00a0=\u00a0{first['p']:.3f}"
     text = (
         f"{subject} scores {abs(first['difference']):.2f} ROUGE-1 {'below' if first['difference'] < 0 else 'above'} "
         f"{baseline} on {table['documents']:,} documents "
         f"(95% interval {first['difference_low']:+.2f} to {first['difference_high']:+.2f}, {chance})."
     )
+    if first["p"] >= SIGNIFICANT:
+        text += " That difference is not significant."
+    if refined := having(table, "rouge1", [f"{system}+refined"]):
+        text += f" After the denoiser, the difference is {table['systems'][refined[0]]['rouge1']['difference']:+.2f}."
     cards = [
         (MEASURES[key].label, Cell(f"{cells[key]['mean']:.2f}", f"{cells[key]['difference']:+.2f} against {baseline}"))
         for key in ROUGE
@@ -109,6 +117,7 @@ def _codes(table: Table, codes: list[str]) -> Part:
         "share of summaries that map to it, by having enough of their sentences in its subset. Mean position runs "
         "from 0 at the top of a document to 100 at its end.",
         [grid(table, having(table, "rouge1", ["lead-3", "xxx", *codes]), (*ROUGE, "mean_position", *ASPECTS))],
+        paper="Liu et al., Table II and Figures 7 to 9",
     )
     if having(table, "importance", codes) == list(CODES):
         rows = []
@@ -130,6 +139,7 @@ def _oracles(table: Table, oracles: list[str]) -> Part:
         "extraction can go.",
         [grid(table, oracles, (*ROUGE, "sentences", "mean_position", *ASPECTS))],
         list(_positions(table, oracles, "oracle-positions", "Where the oracles' sentences stand")),
+        paper="Liu et al., Table I and Figure 2",
     )
 
 
@@ -156,6 +166,7 @@ def _denoising(table: Table, refined: list[str]) -> Part:
         "The repeat rate is the share of a sentence's tokens that the rest of its summary holds too. Repetitions "
         "are the sentences, per summary, with over 80% of their words in one other sentence.",
         [Grid("Scores after denoising, each with its change.", ["System", *(MEASURES[k].label for k in keys)], rows)],
+        paper="Nikolov et al., Table 1 and Figures 3 and 4",
     )
     counts = {
         "before": [100 * mean(table, source[name], "repetitions") for name in refined],

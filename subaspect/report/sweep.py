@@ -61,12 +61,19 @@ def _best(sweep: dict[str, Any], best: Trial | None) -> Part:
     remarks = {"rouge1": f"{gain:+.2f} against Lead-3"}
     remarks.setdefault(objective, "the objective")
     rows = [[key, setting_text(value)] for key, value in best["settings"].items()]
-    return Part(
-        "Best trial",
-        text,
-        [Grid("Its settings, which best.yaml holds.", ["Setting", "Value"], rows, prose=True)],
-        cards=[(_LABELS[key], Cell(f"{measures[key]:.2f}", remark)) for key, remark in remarks.items()],
-    )
+    cards = [(_LABELS[key], Cell(f"{measures[key]:.2f}", remark)) for key, remark in remarks.items()]
+    repeats = [trial["score"] for trial in sweep.get("repeats", ()) if _finished(trial)]
+    if repeats:
+        least, most = min(best["score"], *repeats), max(best["score"], *repeats)
+        remark = f"{least:.2f} to {most:.2f} over {len(repeats) + 1} seeds"
+        cards.append(("Spread between seeds", Cell(f"{most - least:.2f}", remark)))
+        text += f" The seed alone moves its score by {most - least:.2f}, so a smaller gap between trials means little."
+    grid = Grid("Its settings, which best.yaml holds.", ["Setting", "Value"], rows, prose=True)
+    return Part("Best trial", text, [grid], cards=cards)
+
+
+def _finished(trial: Trial) -> bool:
+    return trial["status"] == "done" and trial["score"] is not None
 
 
 def _trials(sweep: dict[str, Any], trials: list[Trial], keys: list[str]) -> Part:
@@ -92,7 +99,7 @@ def _trials(sweep: dict[str, Any], trials: list[Trial], keys: list[str]) -> Part
     if "seed" in keys and (rows := _seeds(trials, others := [key for key in keys if key != "seed"])):
         caption = f"{_LABELS[sweep['objective']]} between seeds, for the trials that ran to the end."
         part.grids.append(Grid(caption, [*others, "Seeds", "Mean", "Standard deviation", "Lowest", "Highest"], rows))
-    if errors := [[trial["name"], trial["error"]] for trial in trials if trial["error"]]:
+    if errors := [[each["name"], each["error"]] for each in (*trials, *sweep.get("repeats", ())) if each["error"]]:
         part.grids.append(Grid("Why trials failed.", ["Trial", "Error"], errors, prose=True))
     return part
 
@@ -101,7 +108,7 @@ def _seeds(trials: list[Trial], keys: list[str]) -> list[list[str]]:
     """A row for each choice of these settings that was run with several seeds."""
     groups = defaultdict(list)
     for trial in trials:
-        if trial["status"] == "done" and trial["score"] is not None:
+        if _finished(trial):
             groups[tuple(setting_text(trial["settings"].get(key)) for key in keys)].append(trial["score"])
     return [
         [*values, str(len(scores)), *(f"{figure(scores):.2f}" for figure in (fmean, stdev, min, max))]

@@ -91,6 +91,7 @@ def files():
             "system": "xxx",
             "documents": {"train": 900, "validation": 50},
             "best": "high",
+            "repeats": [trial("again", "done", 30.75, 1.0, 2, "b"), trial("late", "unfinished", None, None, 3, "b")],
             "trials": [
                 trial("low", "done", 30.0, 1.0, seed=0, kind=MARKUP),
                 trial("broken", "failed", None, None, seed=0, kind=None) | {"measures": {}, "error": MARKUP},

@@ -19,8 +19,8 @@ def page(tmp_path, **files):
 def test_it_leads_with_the_result_against_lead_3(report, files):
     html = report.read_text()
     assert re.findall("<h2>(.*)</h2>", html) == [
-        *("Result", "Documents", "Codes", "Oracles", "Denoising"),
-        *("Best trial", "Trials", "Score against each setting", "Labels", "Architectures"),
+        *("Result", "Documents", "Best trial", "Trials", "Score against each setting"),
+        *("Codes", "Oracles", "Denoising", "Labels", "Architectures"),
         *("Shuffled sentences", "Other corpora", "Summary length", "Training", "Rejected rows"),
     ]
     gain = files["scores"]["systems"]["xxx"]["rouge1"]["difference"]
@@ -31,6 +31,7 @@ def test_a_sweep_leads_with_its_best_trial(tmp_path, files):
     html = page(tmp_path, sweep=files["sweep"])
     assert "Corpus: news.csv" in html
     assert "Trial high scores 1.50 ROUGE-1 above Lead-3" in html
+    assert "30.75 to 31.00 over 2 seeds" in html
     assert re.findall("<tr><td>(high|low|cut|broken)</td>", html) == ["high", "low", "cut", "broken", "broken"]
     assert "<td>2</td><td>30.50</td><td>0.71</td><td>30.00</td><td>31.00</td>" in html
     assert {plot.name for plot in (tmp_path / "plots").iterdir()} == {
@@ -67,7 +68,13 @@ def test_any_file_is_enough(tmp_path, files, name, expected):
 
 def test_scores_from_evaluate_make_a_report(tmp_path):
     scores = evaluate({"old": ["A dog."], "new": ["A cat."]}, ["A cat."])
-    assert "scores 50.00 ROUGE-1 above old" in page(tmp_path, scores=scores)
+    html = page(tmp_path, scores=scores)
+    assert "new scores 50.00 ROUGE-1 above old" in html and "not significant" in html
+
+
+def test_experiments_left_off_are_named(tmp_path):
+    html = page(tmp_path, run={"settings": {"experiments": {"shuffled": False, "lengths": True}}})
+    assert re.findall("<code>(.*?)</code>", html) == ["experiments.shuffled"]
 
 
 def test_what_is_not_a_run_is_named(tmp_path, files):
