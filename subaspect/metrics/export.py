@@ -72,8 +72,21 @@ def _blocks(table: Table, escape: Callable[[str], str] = str) -> Iterator[list[l
             yield aligned([list(map(escape, row)) for row in rows])
 
 
+def _differences(table: Table) -> Iterator[list[list[str]]]:
+    """The paired comparison, whose interval is far narrower than the two systems' own suggest."""
+
+    def text(cell: Mapping[str, float]) -> str:
+        margin = (cell["difference_high"] - cell["difference_low"]) / 2
+        return f"{cell['difference']:+.2f} ±{margin:.2f} p={cell['p']:.3f}"
+
+    systems = {name: cells for name, cells in table["systems"].items() if "p" in cells.get("rouge1", {})}
+    if keys := present(systems, QUALITY):
+        header = [f"Against {table['baseline']}", *(MEASURES[key].label for key in keys)]
+        yield aligned([header, *([name, *(text(cells[key]) for key in keys)] for name, cells in systems.items())])
+
+
 def _text(table: Table) -> str:
-    blocks = ("\n".join("  ".join(row).rstrip() for row in rows) for rows in _blocks(table))
+    blocks = ("\n".join("  ".join(row).rstrip() for row in rows) for rows in (*_blocks(table), *_differences(table)))
     return "\n\n".join([*blocks, f"{legend(table)}\n{table['signature']}\n"])
 
 

@@ -106,6 +106,7 @@ def test_every_format_holds_the_scores_and_the_signature(scores):
     last = list(csv.DictReader(io.StringIO(render(result, "csv"))))[-1]
     assert (last["system"], last["measure"], float(last["difference"])) == ("'=a|b_c&d", "rouge1", 1)
     assert [line.count("*") for line in render(result).splitlines()[1:3]] == [0, 1]
+    assert "+1.00 ±0.00 p=0.001" in render(result)
 
 
 def test_a_name_stays_in_its_cell():
