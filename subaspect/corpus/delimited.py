@@ -1,6 +1,7 @@
 """CSV and TSV, as spreadsheets and scripts write them."""
 
 import csv
+import warnings
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
@@ -12,6 +13,10 @@ from subaspect.errors import SubaspectError
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 20
+_PRINTED_LIST = (
+    "A cell looks like a list of sentences, but CSV has no lists: it is read as one string, with its brackets and "
+    "quotes. Save lists as JSON Lines or Parquet."
+)
 
 
 def delimited_rows(stream: TextIO, delimiter: str, expected: Collection[str]) -> Iterator[Row | Broken]:
@@ -23,6 +28,8 @@ def delimited_rows(stream: TextIO, delimiter: str, expected: Collection[str]) ->
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
         raise SubaspectError(f"Line {index + 1}, the header, names the column {twice[0]!r} twice. Rename one.")
 
+    wanted = {name.casefold() for name in expected}
+    texts = [at for at, name in enumerate(header) if name.casefold() in wanted]
     for record in _records(chain(head[index + 1 :], lines), delimiter):
         if isinstance(record, Broken):
             yield record
@@ -36,6 +43,8 @@ def delimited_rows(stream: TextIO, delimiter: str, expected: Collection[str]) ->
             advice = f" Put quotes around a cell that holds {delimiter!r} or a line break."
             yield Broken(place, reason + advice, delimiter.join(cells))
         else:
+            if any(cells[at].startswith(("['", '["')) and cells[at].endswith(("']", '"]')) for at in texts):
+                warnings.warn(_PRINTED_LIST, stacklevel=1)
             yield Row(place, {name: cell for name, cell in zip(header, cells, strict=False) if name})
 
 

@@ -284,3 +284,9 @@ def test_a_large_file_is_never_held_whole(tmp_path, name, write):
         tracemalloc.stop()
     assert count == 1500
     assert peak < (tmp_path / name).stat().st_size / 3
+
+
+def test_a_list_printed_into_a_csv_cell_gets_a_warning(tmp_path):
+    (tmp_path / "lists.csv").write_text("id,text\n1,\"['It rained.', 'We left.']\"\n")
+    with pytest.warns(UserWarning, match="CSV has no lists"):
+        list(reader.read_all(files.find(tmp_path / "lists.csv"), CorpusSettings(), "ignored"))
