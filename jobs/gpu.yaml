@@ -1,4 +1,8 @@
-# For --config on a cluster whose GPU nodes scale from zero: `cuda` asks for one, where `auto` would settle for a CPU.
+# For --config on a cluster whose nodes scale from zero: `cuda` asks for a GPU node, where `auto` would settle for a CPU.
 resources:
-  encode: {device: cuda, cpus: 3}
-  selector: {device: cuda, cpus: 3}
+  encode: &gpu {device: cuda, cpus: 3}
+  selector: *gpu
+  paraphraser: *gpu
+  denoiser: *gpu
+  trial: *gpu
+  borrow_gpu_nodes: false

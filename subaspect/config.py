@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
@@ -20,6 +20,7 @@ from subaspect.selector.settings import SelectorSettings
 from subaspect.storage import Location
 
 PRESETS = {file.stem: file for file in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
+_Section = TypeVar("_Section", bound=Section)
 
 
 class Limits(Section):
@@ -54,11 +55,18 @@ class Settings(Section):
     resources: ResourceSettings = ResourceSettings()
 
     @classmethod
-    def load(cls, preset: str = "small", file: str | Path | None = None, pairs: Sequence[str] = ()) -> "Settings":
+    def load(
+        cls,
+        preset: str = "small",
+        file: str | Path | None = None,
+        pairs: Sequence[str] = (),
+        defaults: Mapping[str, Any] | None = None,
+    ) -> "Settings":
+        """`defaults` go on top of the preset, and under the file."""
         if preset not in PRESETS:
             raise SubaspectError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
-        changes = [read_yaml(source) for source in (PRESETS[preset], file) if source]
-        return cls().updated(*changes, *map(_pair, pairs))
+        chosen = read_yaml(file) if file else {}
+        return cls().updated(read_yaml(PRESETS[preset]), defaults or {}, chosen, *map(_pair, pairs))
 
     def updated(self, *changes: Mapping[str, Any]) -> "Settings":
         """A copy with changes, whose keys may be nested or dotted."""
@@ -71,11 +79,15 @@ class Settings(Section):
                 for group in groups:
                     section = section[group]
                 section[name] = value
-        try:
-            return Settings.model_validate(values)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-            raise SubaspectError("Bad settings. " + "; ".join(faults).replace("Value error, ", "")) from None
+        return validated(Settings, values, "Bad settings.")
+
+
+def validated(kind: type[_Section], values: Mapping[str, Any], complaint: str) -> _Section:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in error.errors())
+        raise SubaspectError(f"{complaint} " + "; ".join(faults).replace("Value error, ", "")) from None
 
 
 def flattened(section: Section, prefix: str = "") -> Iterator[tuple[str, Any]]:

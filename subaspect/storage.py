@@ -26,6 +26,7 @@ def _s3() -> fs.FileSystem:
         region=boto3.Session().region_name or "us-east-1",
         endpoint_override=os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"),
         retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=12),
+        allow_delayed_open=True,  # A small file then takes one request, not the three of a multipart upload.
     )
 
 
@@ -99,7 +100,7 @@ class Location:
         try:
             with self.filesystem.open_output_stream(partial.path) as stream:
                 yield stream
-            self.filesystem.move(partial.path, self.path)
+            partial._move_to(self)
         except BaseException:
             with suppress(OSError):
                 partial.delete()
@@ -129,3 +130,14 @@ class Location:
             self.filesystem.delete_dir(self.path)
         elif self.exists():
             self.filesystem.delete_file(self.path)
+
+    def _move_to(self, target: "Location") -> None:
+        if not self.remote:
+            self.filesystem.move(self.path, target.path)
+            return
+        import boto3
+
+        # pyarrow would copy it in one request, which S3 refuses above 5 GB.
+        bucket, key = self.path.split("/", 1)
+        boto3.Session().client("s3").copy({"Bucket": bucket, "Key": key}, *target.path.split("/", 1))
+        self.delete()

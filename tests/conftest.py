@@ -55,3 +55,24 @@ def local_ray(private_home):
     ray.init(num_cpus=2, num_gpus=0, include_dashboard=False, log_to_driver=False, object_store_memory=200_000_000)
     yield
     ray.shutdown()
+
+
+@pytest.fixture
+def without_ray(monkeypatch):
+    """Does a pool's items in this process. Gives the list of (stage, key) that were done."""
+    from subaspect.pipeline import cluster, pool
+
+    done = []
+
+    def run_pool(work, items, store, placement, wait):
+        actor = pool.Actor(work, store, placement, "job", wait)
+        for item in items:
+            actor.do(item)
+            done.append((work.name, item.key))
+            yield item.key
+
+    monkeypatch.setattr(cluster, "connect", lambda settings: None)
+    monkeypatch.setattr(cluster, "place", lambda *_: cluster.Placement("cpu", 1, 0, 1, 1, 1, None))
+    monkeypatch.setattr(pool, "run_pool", run_pool)
+    monkeypatch.setattr(pool, "_limit_threads", lambda threads: None)
+    return done

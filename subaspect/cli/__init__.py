@@ -15,6 +15,7 @@ COMMANDS = {
     "summarize": "Summarize a text or a corpus.",
     "refine": "Remove repetition and padding from any system's summaries.",
     "run": "Train the selector and the denoiser on a corpus, and score them.",
+    "sweep": "Search for the best settings, on the validation split.",
     "status": "Show each stage of a run: its state, rows, rejects and time.",
     "label": "Write each document's oracle, subsets and code.",
     "noise": "Write pairs of noisy and clean summaries.",

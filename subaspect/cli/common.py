@@ -2,21 +2,23 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, get_args
 
 from subaspect.config import PRESETS, Settings
-from subaspect.corpus import files, reader
+from subaspect.corpus import reader
 from subaspect.corpus.columns import References
 from subaspect.corpus.document import Document, Rejected
 from subaspect.devices import Device
 from subaspect.errors import SubaspectError
+from subaspect.pipeline.bucket import find_input
 
 if TYPE_CHECKING:
     from subaspect.pipeline.batch import Batch
     from subaspect.pipeline.shards import Row
 
 INPUT_HELP = "A file, a folder, a glob or an s3:// URI."
+CORPUS_HELP = "Train, validation and test parts, or one set to split by id, or cnn_dailymail. By default a tiny sample."
 OUT_HELP = "FILE.jsonl, or a folder for Parquet files."
 STDIN = "-"
 _CORPUS_FLAGS = {
@@ -49,8 +51,8 @@ def add_settings(parser: argparse.ArgumentParser, preset: bool = True, without: 
     group.add_argument("--verbose", action="store_true", help="Show Ray's own logs.")
 
 
-def load_settings(args: argparse.Namespace) -> Settings:
-    settings = Settings.load(getattr(args, "preset", "small"), args.config, args.set)
+def load_settings(args: argparse.Namespace, defaults: Mapping[str, object] | None = None) -> Settings:
+    settings = Settings.load(getattr(args, "preset", "small"), args.config, args.set, defaults)
     flags = {f"corpus.{name}": getattr(args, name, None) for name in _CORPUS_FLAGS}
     for stage, workers in settings.resources:
         if getattr(workers, "device", None) == "auto":
@@ -74,7 +76,7 @@ def add_ray_choice(parser: argparse.ArgumentParser) -> None:
 def documents(source: str, settings: Settings, references: References) -> Iterator[tuple[str, Document | Rejected]]:
     """The input's rows, read in this process, each with its file's name."""
     if source != STDIN:
-        return reader.read_named(files.find(source), settings.corpus, references)
+        return reader.read_named(find_input(source), settings.corpus, references)
     if sys.stdin.isatty():
         raise SubaspectError("Name a file, or pipe a text to standard input.")
     return (("standard input", row) for row in reader.read_stdin(settings.corpus))
@@ -84,7 +86,7 @@ def apply(batch: "Batch", source: str, out: str | None, ray: bool | None) -> "li
     """Run on Ray or in this process. Without `out`, returns the rows for printing."""
     from subaspect.pipeline.output import Output
 
-    found = [] if source == STDIN else files.find(source)
+    found = [] if source == STDIN else find_input(source)
     output = Output(out, found) if out else None
     if ray and not (found and output):
         raise SubaspectError("Ray needs files to read, and --out to write to.")

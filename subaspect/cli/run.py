@@ -8,10 +8,7 @@ from subaspect.storage import Location
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--corpus",
-        help="Train, validation and test parts, or one set to split by id, or cnn_dailymail. By default a tiny sample.",
-    )
+    parser.add_argument("--corpus", help=common.CORPUS_HELP)
     parser.add_argument("--out", metavar="DIR", help="The run folder: a path or an s3:// URI. By default runs/PRESET.")
     common.add_settings(parser, without=("keep",))
 

@@ -1,29 +1,42 @@
-"""Checking, before any work, that an S3 folder can be written and read."""
+"""Checking, before any work, that the input and the output on S3 can be used."""
 
 import uuid
 
+from subaspect.corpus import files
 from subaspect.errors import SubaspectError
-from subaspect.storage import Location
+from subaspect.storage import S3, Location
 
 _BAD_CREDENTIALS = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken")
 
 
-def check_bucket(folder: Location) -> None:
+def find_input(source: str) -> list[Location]:
+    """The input's files. If S3 yields none, boto3 is asked why, since pyarrow's errors do not tell the causes apart."""
+    try:
+        return files.find(source)
+    except (SubaspectError, OSError):
+        if source.startswith(S3):
+            check_bucket(Location.of(source), writing=False)
+        raise
+
+
+def check_bucket(folder: Location, writing: bool = True) -> None:
     """The messages quote no answer of the server's, since one may echo a key."""
     import boto3
     from botocore import config, exceptions
 
     bucket, _, key = (folder / f".{uuid.uuid4().hex}.probe").path.partition("/")
-    step = "write to"
+    step = "list"
     try:
         client = boto3.Session().client("s3", config=config.Config(connect_timeout=10, retries={"max_attempts": 2}))
-        client.put_object(Bucket=bucket, Key=key, Body=b"")
-        step = "read from"
-        client.get_object(Bucket=bucket, Key=key)["Body"].close()
-        step = "list"
+        # First, because some servers answer a write to a missing bucket by making it.
         client.list_objects_v2(Bucket=bucket, Prefix=key)
-        step = "delete from"
-        client.delete_object(Bucket=bucket, Key=key)
+        if writing:
+            step = "write to"
+            client.put_object(Bucket=bucket, Key=key, Body=b"")
+            step = "read from"
+            client.get_object(Bucket=bucket, Key=key)["Body"].close()
+            step = "delete from"
+            client.delete_object(Bucket=bucket, Key=key)
     except (exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
         cause = "There are no AWS credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use a profile."
     except exceptions.ClientError as error:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,7 +77,7 @@ def connect(settings: ResourceSettings) -> None:
         except ConnectionError as error:
             raise SubaspectError(f"Cannot join the Ray cluster. RAY_ADDRESS=local starts a new one. {error}") from error
     if quiet:
-        for name in ("ray.data", "ray.train"):
+        for name in ("ray.data", "ray.train", "ray.tune"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
@@ -87,7 +88,7 @@ def disconnect() -> None:
     ray.shutdown()
 
 
-def place(stage: str, workers: Workers, items: int, wait: float) -> Placement:
+def place(stage: str, workers: Workers, items: int, settings: ResourceSettings) -> Placement:
     """Choose the device and the number of workers, waiting for the cluster to grow where it is too small."""
     import ray
 
@@ -98,34 +99,72 @@ def place(stage: str, workers: Workers, items: int, wait: float) -> Placement:
     gpus = workers.gpus if device == "cuda" else 0
     most = min(max(workers.min_workers, workers.max_workers or items), items)
     least = min(workers.min_workers, most)
-    if sum(_room(workers.cpus, gpus).values()) < least:
-        wanted = f"{least} worker(s) with {workers.cpus:g} CPU" + (f" and {gpus:g} GPU" if gpus else "")
-        log.info("%s: waiting up to %g s for %s", stage, wait, wanted)
-        # A pending placement group is what makes the autoscaler add nodes.
-        group = ray.util.placement_group([{"CPU": workers.cpus, "GPU": gpus}] * least)
-        try:
-            if not group.wait(wait):
-                raise SubaspectError(
-                    f"{stage} needs {wanted}, which the cluster did not have within {wait:g} s. "
-                    "Add nodes, ask for less under `resources`, or raise resources.wait."
-                )
-        finally:
-            ray.util.remove_placement_group(group)
-    room = _room(workers.cpus, gpus)
-    avoided = [] if gpus else [node["NodeID"] for node in ray.nodes() if node["Resources"].get("GPU")]
-    elsewhere = sum(count for node, count in room.items() if node not in avoided)
-    nodes = {"ray.io/node-id": f"!in({','.join(avoided)})"} if avoided and elsewhere >= least else None
-    now = max(least, min(most, elsewhere if nodes else sum(room.values())))
-    return Placement(device, workers.cpus, gpus, least, now, most, nodes)
+
+    def room(avoided: Collection[str]) -> int:
+        return sum(count for node, count in _room(workers.cpus, gpus).items() if node not in avoided)
+
+    avoided = [] if gpus else [node["NodeID"] for node in _nodes() if node["Resources"].get("GPU")]
+    if settings.borrow_gpu_nodes and room(avoided) < least:
+        avoided = []
+    nodes = {"ray.io/node-id": f"!in({','.join(avoided)})"} if avoided else None
+    if room(avoided) < least:
+        _wait_for(stage, least, workers.cpus, gpus, nodes, settings.wait)
+    if gpus and not _has_cuda(stage, workers, settings.wait):
+        device = "cpu"
+    return Placement(device, workers.cpus, gpus, least, max(least, min(most, room(avoided))), most, nodes)
+
+
+def _wait_for(stage: str, count: int, cpus: float, gpus: float, nodes: dict[str, str] | None, wait: float) -> None:
+    import ray
+
+    wanted = f"{count} worker(s) with {cpus:g} CPU" + (f" and {gpus:g} GPU" if gpus else "")
+    wanted += " on nodes without a GPU" if nodes else ""
+    log.info("%s: waiting up to %g s for %s", stage, wait, wanted)
+    # A pending placement group is what makes the autoscaler add nodes.
+    group = ray.util.placement_group(
+        [{"CPU": cpus, "GPU": gpus}] * count, bundle_label_selector=nodes and [nodes] * count
+    )
+    try:
+        if not group.wait(wait):
+            raise SubaspectError(
+                f"{stage} needs {wanted}, which the cluster did not have within {wait:g} s. "
+                "Add nodes, ask for less under `resources`, or raise resources.wait."
+            )
+    finally:
+        ray.util.remove_placement_group(group)
+
+
+def _has_cuda(stage: str, workers: Workers, wait: float) -> bool:
+    """Whether torch can use the cluster's GPUs. It cannot if it was built for CPUs, or the GPUs are only logical."""
+    import ray
+
+    def probe() -> bool:
+        import torch
+
+        return torch.cuda.is_available()
+
+    try:
+        if ray.get(ray.remote(probe).options(num_cpus=0, num_gpus=workers.gpus).remote(), timeout=wait):
+            return True
+    except ray.exceptions.GetTimeoutError:
+        raise SubaspectError(f"{stage} needs a GPU, and none came free within {wait:g} s (resources.wait).") from None
+    real = any(name.startswith("accelerator_type:") for name in ray.cluster_resources())
+    if real and workers.device == "cuda":
+        raise SubaspectError(f"{stage}: torch cannot use the cluster's GPUs. Install a CUDA build of it on every node.")
+    log.warning("%s: torch sees no GPU on the GPU nodes, so it runs on their CPUs", stage)
+    return False
+
+
+def _nodes() -> list[dict[str, Any]]:
+    import ray
+
+    return [node for node in ray.nodes() if node["Alive"]]
 
 
 def _room(cpus: float, gpus: float) -> dict[str, int]:
     """How many such workers each node could hold if it were idle."""
-    import ray
-
     needs = {name: amount for name, amount in {"CPU": cpus, "GPU": gpus}.items() if amount}
     return {
         node["NodeID"]: min(int(node["Resources"].get(name, 0) / amount) for name, amount in needs.items())
-        for node in ray.nodes()
-        if node["Alive"]
+        for node in _nodes()
     }

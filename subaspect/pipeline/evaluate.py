@@ -37,7 +37,7 @@ def tallies(
     import ray.data
 
     blocks = [ray.put(pa.table({"items": [pickle.dumps(batch)]})) for batch in batches]
-    placement = cluster.place("score", workers, len(blocks), resources.wait)
+    placement = cluster.place("score", workers, len(blocks), resources)
     scored = placement.map_blocks(ray.data.from_arrow_refs(blocks), _Actor, (options, placement.device))
     for row in scored.iter_rows():
         if isinstance(result := pickle.loads(row["result"]), SubaspectError):

@@ -30,10 +30,14 @@ class Graph:
         self.settings, self.resources = job.settings, job.settings.resources
 
     @property
+    def selects_by_vectors(self) -> bool:
+        return self.settings.selector.kind == "paper" or self.settings.selector.set.use_encoder
+
+    @property
     def encodes(self) -> bool:
         """Whether the run has vectors and BERTScore oracles. A selector that reads words alone can do without."""
-        settings, selector = self.settings, self.settings.selector
-        needed = selector.kind == "paper" or selector.set.use_encoder or settings.experiments.architectures
+        settings = self.settings
+        needed = self.selects_by_vectors or settings.experiments.architectures
         return settings.labels.always or needed or paraphraser_source(settings.noise) == "trained"
 
     @cached_property
@@ -88,7 +92,9 @@ class Graph:
         shuffled: bool = False,
     ) -> list[Shard]:
         """Add each system's summaries, and each denoiser's refinement of all but the baselines'."""
-        stage = SummarizeSystems(selector or self.selector[0], systems, self.settings.seed if shuffled else None)
+        if any(is_code(source) for source, _ in systems.values()):
+            selector = selector or self.selector[0]
+        stage = SummarizeSystems(selector, systems, self.settings.seed if shuffled else None)
         summarized = self.job.map(stage, shards, self.resources.summarize)
         if not denoisers:
             return summarized
@@ -104,6 +110,11 @@ class Graph:
         """All the splits go through one pool of actors."""
         done = iter(self.job.map(stage, list(chain.from_iterable(splits.values())), workers))
         return {split: list(islice(done, len(shards))) for split, shards in splits.items()}
+
+
+def is_code(source: str) -> bool:
+    """Whether a system is the selector under some code."""
+    return set(source) <= set("01x")
 
 
 def codes(kind: str, sentences: int | None) -> Systems:

@@ -15,6 +15,7 @@ from subaspect.hashing import digest
 from subaspect.pipeline import cluster
 from subaspect.pipeline.lease import lease
 from subaspect.pipeline.models import Recipe
+from subaspect.pipeline.order import Order
 from subaspect.pipeline.progress import progress
 from subaspect.pipeline.settings import Workers
 from subaspect.pipeline.shards import Part, Shard
@@ -63,11 +64,7 @@ class Job:
         key = recipe.key(recipe.seed, [shard.key for shard in train], [shard.key for shard in validation])
 
         def do(_: list[Item]) -> Iterator[str]:
-            placement = self._place(recipe.name, workers, sum(shard.rows for shard in train))
-            from subaspect.pipeline import trainer
-
-            with progress(recipe.name) as show:
-                trainer.train(trainer.Order(recipe, train, validation, self.store, key), placement, show)
+            self._train(Order(recipe, train, validation, self.store, key), workers)
             yield key
 
         [mark] = self._cached(recipe.name, [Item(key, None, 1)], do)
@@ -75,22 +72,7 @@ class Job:
 
     def complete(self, work: Work, items: Sequence[Item], workers: Workers) -> list[Mark]:
         """Every item's mark, after a pool of actors has done those that had none."""
-
-        def do(missing: list[Item]) -> Iterator[str]:
-            idle_gpu = workers.device == "auto" and not work.neural
-            asked = workers.model_copy(update={"device": "cpu"}) if idle_gpu else workers
-            placement = self._place(work.name, asked, len(missing))
-            from subaspect.pipeline.pool import run_pool
-
-            weights = {item.key: max(1, item.weight) for item in missing}
-            done, total = 0, sum(weights.values())
-            with progress(work.name) as show:
-                for key in run_pool(work, missing, self.store, placement, self.settings.resources.wait):
-                    done += weights.pop(key, 0)
-                    show(done / total)
-                    yield key
-
-        return self._cached(work.name, items, do)
+        return self._cached(work.name, items, lambda missing: self._do(work, missing, workers))
 
     def check_rejected(self, marks: Sequence[Mark]) -> None:
         first = next((Rejected(**mark["first_rejected"]) for mark in marks if mark["rejected"]), None)
@@ -132,9 +114,30 @@ class Job:
         }
         return [marks[key] for key in keys]
 
+    def _do(self, work: Work, items: list[Item], workers: Workers) -> Iterator[str]:
+        idle_gpu = workers.device == "auto" and not work.neural
+        asked = workers.model_copy(update={"device": "cpu"}) if idle_gpu else workers
+        placement = self._place(work.name, asked, len(items))
+        from subaspect.pipeline.pool import run_pool
+
+        weights = {item.key: max(1, item.weight) for item in items}
+        done, total = 0, sum(weights.values())
+        with progress(work.name) as show:
+            for key in run_pool(work, items, self.store, placement, self.settings.resources.wait):
+                done += weights.pop(key, 0)
+                show(done / total)
+                yield key
+
+    def _train(self, order: Order, workers: Workers) -> None:
+        placement = self._place(order.recipe.name, workers, sum(shard.rows for shard in order.train))
+        from subaspect.pipeline import trainer
+
+        with progress(order.recipe.name) as show:
+            trainer.train(order, placement, show)
+
     def _place(self, stage: str, workers: Workers, items: int) -> cluster.Placement:
         cluster.connect(self.settings.resources)
-        return cluster.place(stage, workers, items, self.settings.resources.wait)
+        return cluster.place(stage, workers, items, self.settings.resources)
 
     @contextmanager
     def _recording(self, stage: str, keys: Sequence[str], marks: Mapping[str, Mark]) -> Iterator[Callable[[], None]]:

@@ -51,9 +51,9 @@ class Output:
         """Refuses a place where writing would lose something."""
         self.target = target = Location.of(where)
         check_lasting(target)
-        if target.remote:
-            check_bucket(target)
         self.is_file = target.name.lower().endswith(".jsonl")
+        if target.remote:
+            check_bucket(target.parent if self.is_file else target)
         if target in inputs or any(file.parent == target and _PART.fullmatch(file.name) for file in inputs):
             raise SubaspectError(f"{where} is part of the input. Write somewhere else.")
         if self.is_file:

@@ -32,14 +32,14 @@ class Actor:
         failure = ""
         try:
             for item in items:
-                self._outlast_storage(item)
+                self.outlast_storage(item)
         except (SubaspectError, OSError) as error:
             failure = str(error)
         except Exception:
             failure = traceback.format_exc().strip()
         return {"key": [item.key for item in items], "failure": [failure] * len(items)}
 
-    def _outlast_storage(self, item: Item) -> None:
+    def outlast_storage(self, item: Item) -> None:
         deadline = time.monotonic() + self.wait
         while self.store.folder.remote and time.monotonic() < deadline:
             with suppress(OSError):

@@ -7,11 +7,10 @@ from typing import Any
 
 from subaspect.config import Settings
 from subaspect.corpus import files
-from subaspect.errors import SubaspectError
 from subaspect.metrics.table import Table
-from subaspect.pipeline.bucket import check_bucket
-from subaspect.pipeline.cluster import check_lasting
+from subaspect.pipeline.bucket import find_input
 from subaspect.pipeline.experiments import experiments
+from subaspect.pipeline.folder import check_folder
 from subaspect.pipeline.graph import Graph, Trained, codes
 from subaspect.pipeline.job import Job
 from subaspect.pipeline.lease import lease
@@ -35,9 +34,9 @@ def run(corpus: str | None, folder: Location, settings: Settings) -> Table:
     from subaspect.report.page import write_report
 
     source = corpus or files.SAMPLE.uri
-    for named in filter(None, (source, settings.experiments.corpus)):
-        files.find(named)  # A mistyped path is refused before anything is written.
-    _check_folder(folder, Location.of(source))
+    check_folder(folder, source)
+    if settings.experiments.corpus:
+        find_input(settings.experiments.corpus)  # A mistyped path is refused before anything is written.
     job = Job(folder, settings, corpus=corpus or "the bundled sample", note=None if corpus else SAMPLE_NOTE)
     with lease(folder / "lease.json"):
         try:
@@ -47,20 +46,6 @@ def run(corpus: str | None, folder: Location, settings: Settings) -> Table:
         _write(folder / "rejected.json", _rejected(job))
         write_report(folder)
     return scores
-
-
-def _check_folder(folder: Location, corpus: Location) -> None:
-    """Refuse a folder in which a run would overwrite the user's files, or be read as part of its own corpus."""
-    check_lasting(folder)
-    inside = f"{folder}/".removeprefix(f"{corpus}/")
-    if inside != f"{folder}/" and not inside.startswith((".", "_")):
-        raise SubaspectError(f"The run folder {folder} is inside the corpus. Give --out a folder outside it.")
-    if folder.remote:
-        check_bucket(folder)
-    if not any((folder / name).exists() for name in ("run.json", "stages/store.json")):
-        taken = [file for file in folder.files() if file.name.endswith((".json", ".jsonl", ".html"))]
-        if taken or any((folder / name).exists() for name in ("model", "plots", "stages")):
-            raise SubaspectError(f"{folder} holds other files, which a run could overwrite. Give --out a new folder.")
 
 
 def _run(job: Job, corpus: str) -> Table:

@@ -30,5 +30,9 @@ class ResourceSettings(Section):
     summarize: Workers = Workers()
     refine: Workers = Workers()
     score: Workers = Workers(device="cpu")
+    trial: Workers = Workers()
+    borrow_gpu_nodes: bool = Field(
+        True, description="Put a CPU stage on GPU nodes when the others have no room. Otherwise it waits for one."
+    )
     wait: PositiveFloat = Field(900, description="Seconds to wait for workers that the cluster lacks, or for storage.")
     ray_logs: Literal["quiet", "shown"] = Field("quiet", description="Whether Ray's own logs reach the terminal.")

@@ -3,9 +3,8 @@
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 import ray.train
@@ -14,35 +13,12 @@ import torch
 
 from subaspect.errors import SubaspectError
 from subaspect.pipeline.cluster import Placement
-from subaspect.pipeline.models import Recipe
-from subaspect.pipeline.shards import Shard
-from subaspect.pipeline.store import Store
+from subaspect.pipeline.order import Order
 from subaspect.storage import Location
-from subaspect.training.loop import Training, Worker
-from subaspect.training.task import Split
+from subaspect.training.loop import Worker
 
 _RESTARTS = 5
 _SECONDS_BETWEEN_NOTES = 3
-
-
-@dataclass(frozen=True)
-class Order:
-    """What the workers are to train, and where it goes."""
-
-    recipe: Recipe
-    train: Sequence[Shard]
-    validation: Sequence[Shard]
-    store: Store
-    key: str
-
-    @property
-    def scratch(self) -> Location:
-        """Holds checkpoints, and the note by which the first worker tells the driver how it is going."""
-        return self.store.file(self.recipe.name, f"{self.key}.training")
-
-    @property
-    def note(self) -> Location:
-        return self.scratch / "note.json"
 
 
 def train(order: Order, placement: Placement, show: Callable[[float], None]) -> None:
@@ -52,6 +28,7 @@ def train(order: Order, placement: Placement, show: Callable[[float], None]) -> 
     order.note.write_json({"done": 0})
     trainer = ray.train.torch.TorchTrainer(
         partial(_work, order, placement),
+        torch_config=ray.train.torch.TorchConfig(backend="nccl" if placement.device == "cuda" else "gloo"),
         scaling_config=ray.train.ScalingConfig(
             num_workers=placement.now,
             use_gpu=bool(placement.gpus),
@@ -100,20 +77,13 @@ def _work(order: Order, placement: Placement) -> None:
 def _train(order: Order, placement: Placement) -> None:
     start = noted = time.monotonic()
     torch.set_num_threads(placement.threads)
-    context, recipe = ray.train.get_context(), order.recipe
-    device = ray.train.torch.get_device() if placement.gpus else torch.device("cpu")
+    context = ray.train.get_context()
+    device = ray.train.torch.get_device() if placement.device == "cuda" else torch.device("cpu")
     worker = Worker(context.get_world_rank(), context.get_world_size(), device)
-    train, validation = (
-        Split([partial(recipe.rows, shard) for shard in part]) for part in (order.train, order.validation)
-    )
-    task = recipe.task()
-    task.prepare(train)
-    training = Training(task, train, validation, recipe.seed, worker)
+    training = order.training(worker)
     if checkpoint := ray.train.get_checkpoint():
         with checkpoint.as_directory() as folder:
             training.resume(Location.of(folder))
-
-    resumed = len(training.history)
 
     def note(done: float) -> None:
         nonlocal noted
@@ -128,7 +98,4 @@ def _train(order: Order, placement: Placement) -> None:
                 training.save(Location.of(folder))
             ray.train.report(figures, ray.train.Checkpoint.from_directory(folder) if worker.rank == 0 else None)
     if worker.rank == 0:
-        facts = {"rows": sum(shard.rows for shard in order.train), "workers": worker.world, "history": training.history}
-        order.store.commit_model(
-            recipe.name, order.key, training.export(), resumed_after=resumed, seconds=time.monotonic() - start, **facts
-        )
+        order.commit(training, time.monotonic() - start)

@@ -40,6 +40,7 @@ class Training:
         self.optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=task.training.weight_decay)
         self.best = copy.deepcopy(self.network.state_dict())
         self.history: list[Figures] = []
+        self.resumed_after = 0
 
     @property
     def finished(self) -> bool:
@@ -106,6 +107,7 @@ class Training:
         state = {int(index): values for index, values in groups.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
         self.history = (folder / "history.json").read_json()
+        self.resumed_after = len(self.history)
 
     def _step(self, model: torch.nn.Module, examples: list[Any], done: float) -> float:
         settings = self.task.training

@@ -37,17 +37,20 @@ class SummarizeSystems(Stage):
         )
     }
 
-    def __init__(self, model: Location, systems: Systems, shuffle_seed: int | None = None) -> None:
+    def __init__(self, model: Location | None, systems: Systems, shuffle_seed: int | None = None) -> None:
+        """Without a model, no system may be a code, and the summaries have no subsets."""
         self.model, self.systems, self.shuffle_seed = model, systems, shuffle_seed
-        stored = Stored.find(model, "selector")
-        self.stamp, self.neural = stored.stamp, stored.neural
+        stored = Stored.find(model, "selector") if model else None
+        self.stamp, self.neural = (stored.stamp, stored.neural) if stored else (None, False)
 
     def identity(self) -> object:
         return self.stamp, list(self.systems.items()), self.shuffle_seed
 
     def setup(self) -> None:
-        model = ModelFile.load(self.model)
         self.paper = None
+        if self.model is None:
+            return
+        model = ModelFile.load(self.model)
         if model.kind == "paper":
             from subaspect.selector.paper import PaperSelector
 
@@ -63,7 +66,8 @@ class SummarizeSystems(Stage):
         if self.shuffle_seed is not None:
             seeded("shuffle", self.shuffle_seed, row["id"]).shuffle(order)
         sentences = [row["sentences"][index] for index in order]
-        choose, subsets_for = self._read(sentences, row["vectors"][order] if "vectors" in row else None)
+        if self.model:
+            choose, subsets_for = self._read(sentences, row["vectors"][order] if "vectors" in row else None)
 
         @cache
         def lexrank() -> list[int]:
@@ -77,7 +81,7 @@ class SummarizeSystems(Stage):
                 indices = sorted((range(len(order)) if source == "lead" else lexrank())[:count])
             else:
                 indices = sorted(map(order.index, row[source])) if source in row else choose(source, count)
-            aspects = dict(zip(ASPECTS, subsets_for(len(indices)), strict=True))
+            aspects = dict(zip(ASPECTS, subsets_for(len(indices)), strict=True)) if self.model else {}
             summaries.append(
                 {"system": system, "sentences": [sentences[i] for i in indices], "indices": indices, **aspects}
             )
@@ -142,7 +146,7 @@ def _measured(row: Row) -> dict[str, dict[str, float]]:
             reference,
             indices=summary["indices"],
             document_length=len(row["sentences"]),
-            subsets=[summary[aspect] for aspect in ASPECTS],
+            subsets=None if summary["position"] is None else [summary[aspect] for aspect in ASPECTS],
         )
     for summary in row.get("refined", ()):
         found[summary["system"]] = measure(summary["sentences"], reference, edits=summary["actions"])

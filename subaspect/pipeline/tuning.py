@@ -1,0 +1,199 @@
+"""Running a sweep's trials on Ray Tune.
+
+Tune's own saved state is not used to resume: it is a pickle, lags behind, and leaves out what ASHA has seen. A resumed
+sweep runs its earlier trials again instead, which the cache makes a matter of seconds.
+"""
+
+import logging
+import math
+import os
+import traceback
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import optuna
+from ray import tune
+from ray.tune.schedulers import ASHAScheduler
+from ray.tune.search import BasicVariantGenerator, Searcher
+from ray.tune.search.optuna import OptunaSearch
+
+from subaspect.config import Settings
+from subaspect.errors import SubaspectError
+from subaspect.hashing import seeded
+from subaspect.pipeline.cluster import Placement
+from subaspect.pipeline.lease import lease
+from subaspect.pipeline.store import Store
+from subaspect.pipeline.trial import TrialJob, climb
+from subaspect.storage import Location
+from subaspect.sweep.ledger import Ledger, Trial, described, trial_name
+from subaspect.sweep.objectives import mode
+from subaspect.sweep.space import REDUCTION, Changes, Range, Space
+
+log = logging.getLogger("subaspect")
+_RESTARTS = 5
+_VARIABLES = {
+    "TUNE_DISABLE_SIGINT_HANDLER": "1",  # Otherwise Ctrl-C looks like the end of the search.
+    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+    "TUNE_WARN_EXCESSIVE_EXPERIMENT_CHECKPOINT_SYNC_THRESHOLD_S": "0",
+}
+
+
+@dataclass(frozen=True)
+class Trials:
+    """What every trial has in common. It is sent to Tune's workers."""
+
+    corpus: str
+    folder: Location
+    store: Store
+    settings: Settings
+    space: Space
+    placement: Placement
+
+    def search(self, ledger: Ledger) -> None:
+        space, settings = self.space, self.settings
+        domains: dict[str, Any] = {key: self._domain(key) for key in space.space}
+        samples, searcher = space.trials, self._variants()
+        if space.search == "grid":
+            samples, domains = 1, {key: tune.grid_search(domain.categories) for key, domain in domains.items()}
+        elif space.search == "optuna":
+            optuna.logging.set_verbosity(optuna.logging.ERROR)
+            earlier = [space.point(trial.settings) for trial in ledger.trials.values()]
+            # With the first seed again, a resumed search would begin by drawing the points that it already has.
+            seed = seeded(settings.seed, len(earlier)).getrandbits(32)
+            sampler = optuna.samplers.TPESampler(n_startup_trials=min(10, max(2, samples // 3)), seed=seed)
+            searcher = OptunaSearch(sampler=sampler, points_to_evaluate=earlier)
+        recorder = _Recorder(ledger, ledger.trials, space)
+        self._fit(domains, 1, recorder, num_samples=samples, search_alg=searcher, scheduler=_Asha(recorder))
+
+    def repeat(self, best: Changes, seeds: Sequence[int], ledger: Ledger) -> None:
+        """Run these settings on all the training data under other seeds."""
+        domains = {"changes": tune.grid_search([best | {"seed": seed} for seed in seeds])}
+        self._fit(domains, self.space.rungs, _Recorder(ledger, ledger.repeats, self.space), search_alg=self._variants())
+
+    def _variants(self) -> BasicVariantGenerator | Searcher:
+        most = self.settings.resources.trial.max_workers
+        return BasicVariantGenerator(max_concurrent=most or 0, random_state=self.settings.seed)
+
+    def _domain(self, key: str) -> Any:
+        values = self.space.space[key]
+        if not isinstance(values, Range):
+            return tune.choice(list(range(len(values))))
+        if self.space.is_whole(key, self.settings):
+            return (tune.lograndint if values.log else tune.randint)(int(values.low), int(values.high) + 1)
+        return (tune.loguniform if values.log else tune.uniform)(values.low, values.high)
+
+    def _fit(self, domains: dict[str, Any], first: int, recorder: "_Recorder", **search: Any) -> None:
+        os.environ.update(_VARIABLES)
+        scratch, sweep = self.folder / "trials" / "tune", uuid.uuid4().hex
+        if isinstance(search["search_alg"], Searcher):
+            search["max_concurrent_trials"] = self.settings.resources.trial.max_workers
+
+        def trial(config: dict[str, Any]) -> None:
+            self._run(_changes(self.space, config), first, sweep)
+
+        bundle, nodes = {"CPU": self.placement.cpus, "GPU": self.placement.gpus}, self.placement.nodes
+        tune.Tuner(
+            tune.with_resources(trial, tune.PlacementGroupFactory([bundle], bundle_label_selector=nodes and [nodes])),
+            param_space=domains,
+            tune_config=tune.TuneConfig(
+                metric="score",
+                mode=mode(self.space.objective),
+                reuse_actors=True,
+                trial_dirname_creator=lambda trial: trial.trial_id,
+                **search,
+            ),
+            run_config=tune.RunConfig(
+                name=scratch.name,
+                storage_path=scratch.parent.path,
+                storage_filesystem=scratch.filesystem,
+                failure_config=tune.FailureConfig(max_failures=_RESTARTS),
+                callbacks=[recorder],
+                verbose=0,
+            ),
+        ).fit()
+        scratch.delete()
+
+    def _run(self, changes: Changes, first: int, sweep: str) -> None:
+        """A failure is reported as a result. Tune would retry it, which helps only if the worker died."""
+        folder = self.folder / "trials" / trial_name(changes)
+        try:
+            self.store.check_visible()
+            job = TrialJob(folder, self.settings.updated(changes), self.store, self.placement, sweep)
+            with lease(folder / "lease.json", wait=True):
+                for rung, share, measures in climb(job, self.corpus, self.space, first):
+                    figures = {"rung": rung, "share": share, "score": measures[self.space.objective]}
+                    tune.report(figures | {"measures": measures, "budget": REDUCTION ** (rung - 1)})
+        except (SubaspectError, OSError) as error:
+            tune.report({"score": math.nan, "budget": 0, "failure": str(error)})
+        except Exception:
+            tune.report({"score": math.nan, "budget": 0, "failure": traceback.format_exc().strip()})
+
+
+def _changes(space: Space, config: dict[str, Any]) -> Changes:
+    return config.get("changes") or space.changes(config)
+
+
+class _Recorder(tune.Callback):
+    def __init__(self, ledger: Ledger, trials: dict[str, Trial], space: Space) -> None:
+        self.ledger, self.trials, self.space = ledger, trials, space
+
+    def record(self, trial: Any) -> Trial:
+        changes = _changes(self.space, trial.config)
+        name = trial_name(changes)
+        return self.trials.setdefault(name, Trial(name, changes))
+
+    def on_trial_start(self, trial: Any, **_: Any) -> None:
+        record = self.record(trial)
+        if record.status == "failed":
+            record.status, record.error = "unfinished", None
+        self._save()
+
+    def on_trial_result(self, trial: Any, result: dict[str, Any], **_: Any) -> None:
+        record = self.record(trial)
+        if "failure" in result:
+            record.error = result["failure"]
+        elif result["rung"] > record.rung:
+            record.rung, record.share, record.score = result["rung"], result["share"], result["score"]
+            record.measures = result["measures"]
+            record.seconds += result["time_this_iter_s"]
+        self._save()
+
+    def on_trial_error(self, trial: Any, **_: Any) -> None:
+        self.record(trial).error = f"Its worker died {_RESTARTS + 1} times. It may be short of memory."
+        self.on_trial_complete(trial)
+
+    def on_trial_complete(self, trial: Any, **_: Any) -> None:
+        record = self.record(trial)
+        if record.error:
+            record.status, record.score, record.share, record.rung, record.measures = "failed", None, None, 0, {}
+            outcome = f"failed: {record.error.splitlines()[-1]}"
+        else:
+            record.status = "done" if record.rung == self.space.rungs else "stopped"
+            outcome = f"{self.space.objective} {record.score:.2f}"
+            outcome += f", stopped at {record.share:.0%} of the data" if record.status == "stopped" else ""
+        log.info("Trial %s (%s): %s", record.name, described(record.settings), outcome)
+        self._save()
+
+    def _save(self) -> None:
+        with suppress(OSError):
+            self.ledger.save()
+
+
+class _Asha(ASHAScheduler):
+    """A trial that is run again meets the fate that it met before, whatever order the results now come in."""
+
+    def __init__(self, recorder: _Recorder) -> None:
+        super().__init__("budget", max_t=REDUCTION ** (recorder.space.rungs - 1), reduction_factor=REDUCTION)
+        self.recorder = recorder
+
+    def on_trial_result(self, tune_controller: Any, trial: Any, result: dict[str, Any]) -> str:
+        decision: str = super().on_trial_result(tune_controller, trial, result)
+        record = self.recorder.record(trial)
+        if "failure" in result:
+            return decision
+        if result["rung"] < record.rung:
+            return str(self.CONTINUE)
+        return str(self.STOP) if record.status == "stopped" else decision

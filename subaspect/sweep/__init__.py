@@ -1,0 +1,1 @@
+"""Hyperparameter sweeps: what is searched, how a trial is scored, and the record of the trials."""
