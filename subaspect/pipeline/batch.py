@@ -18,17 +18,19 @@ from subaspect.corpus.script import warn_if_not_latin
 from subaspect.pipeline.cluster import is_submitted
 from subaspect.pipeline.job import Job
 from subaspect.pipeline.lease import lease
-from subaspect.pipeline.output import Layout, Output
+from subaspect.pipeline.output import Layout, Output, WriteParts
 from subaspect.pipeline.progress import progress
 from subaspect.pipeline.settings import Workers
-from subaspect.pipeline.shards import Row, join, json_lines
+from subaspect.pipeline.shards import Row, Shard, join, json_lines
 from subaspect.pipeline.stages.read import document_rows, read_input
-from subaspect.pipeline.work import Stage
+from subaspect.pipeline.work import Item, Stage
 from subaspect.storage import Location
 
 log = logging.getLogger("subaspect")
 _SMALL_BYTES = 20_000_000
 _SMALL_BYTES_FOR_A_NETWORK = 300_000
+_FEW_SHARDS = 16
+"""The driver writes so many sooner than a pool of workers starts."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,19 @@ class Batch:
                     shards = job.map(stage, shards, workers)
             finally:
                 job.write_rejected(output.rejected)
-            texts = (shard.parts["read"].file for shard in shards)
-            schemas = (pq.read_schema(file.path, filesystem=file.filesystem) for file in texts)
-            count = output.write((shard.load() for shard in shards), self.layout, schemas)
+            count = self._write(job, shards, output)
         log.info("Wrote %s rows to %s", f"{count:,}", output.target)
+
+    def _write(self, job: Job, shards: Sequence[Shard], output: Output) -> int:
+        texts = (shard.parts["read"].file for shard in shards if self.settings.corpus.keep)
+        schemas = (pq.read_schema(file.path, filesystem=file.filesystem) for file in texts)
+        if output.is_file or len(shards) <= _FEW_SHARDS:
+            return output.write((shard.load() for shard in shards), self.layout, schemas)
+        work = WriteParts(self.layout, self.layout.schema(schemas))
+        (job.store.folder / work.name).delete()  # The output is the user's, and may have changed since it was written.
+        with output.parts() as names:
+            items = [Item(file.name, (shard, file), shard.rows) for shard, file in zip(shards, names, strict=False)]
+            return sum(mark["rows"] for mark in job.complete(work, items, self.settings.resources.read))
 
     def here(self, documents: Iterator[tuple[str, Document | Rejected]], output: Output | None) -> list[Row]:
         """Write the same rows as `on_ray` or, without an output, return them. Each document comes with its file."""

@@ -1,7 +1,10 @@
 """Where `label`, `noise`, `summarize` and `refine` put their rows: a JSON Lines file, or a folder of Parquet."""
 
+import itertools
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -11,10 +14,12 @@ from subaspect.errors import SubaspectError
 from subaspect.pipeline import kept
 from subaspect.pipeline.bucket import check_bucket
 from subaspect.pipeline.cluster import check_lasting
-from subaspect.pipeline.shards import Row, json_lines, to_table, write_table
+from subaspect.pipeline.shards import Row, Shard, json_lines, to_table, write_table
+from subaspect.pipeline.store import Store
+from subaspect.pipeline.work import Attempts, Work
 from subaspect.storage import Location
 
-_PART = re.compile(r"part-\d{6}\.parquet")
+_PART = re.compile(r"part-(\d{6,})\.parquet")
 
 
 @dataclass(frozen=True)
@@ -77,14 +82,36 @@ class Output:
                     stream.write(json_lines(rows))
                     count += len(rows)
             return count
-        schema, written = layout.schema(schemas), set()
+        schema = layout.schema(schemas)
+        with self.parts() as names:
+            for rows, file in zip(map(layout.rows, batches), names, strict=False):
+                write_table(file, to_table(rows, schema))
+                count += len(rows)
+        return count
+
+    @contextmanager
+    def parts(self) -> Iterator[Iterator[Location]]:
+        """The names of a folder's files. At the end, an earlier output's parts that were not taken are removed."""
+        numbers = itertools.count()
         (self.target / "_SUCCESS").delete()
-        for number, rows in enumerate(map(layout.rows, batches)):
-            written.add(file := self.target / f"part-{number:06}.parquet")
-            write_table(file, to_table(rows, schema))
-            count += len(rows)
+        yield (self.target / f"part-{number:06}.parquet" for number in numbers)
+        taken = next(numbers)
         for file in self.target.files():
-            if _PART.fullmatch(file.name) and file not in written:
+            if (part := _PART.fullmatch(file.name)) and int(part[1]) >= taken:
                 file.delete()
         (self.target / "_SUCCESS").write_bytes(b"")
-        return count
+
+
+class WriteParts(Work):
+    """Lets the workers write a folder's files, so that no row passes through the driver."""
+
+    name = "write"
+
+    def __init__(self, layout: Layout, schema: pa.Schema) -> None:
+        self.layout, self.schema = layout, schema
+
+    def do(self, item: tuple[Shard, Location], key: str, store: Store, attempts: Attempts) -> None:
+        start, (shard, file) = time.monotonic(), item
+        rows = self.layout.rows(shard.load())
+        write_table(file, to_table(rows, self.schema))
+        store.commit(self.name, key, {}, rows=len(rows), seconds=time.monotonic() - start)

@@ -1,0 +1,59 @@
+"""Sweeps on Ray Tune, on the bundled sample with tiny models. The shared stages are done in this process."""
+
+import json
+
+import pytest
+
+from subaspect.cli import main
+from subaspect.config import Settings
+
+
+@pytest.fixture
+def sweep(local_ray, without_ray, tiny_encoder, tmp_path):
+    def run(space, *flags, status=0):
+        settings = {"shard_rows": 8, "encoder": {"model": tiny_encoder, "layer": 1}, "relabel.steps": 20}
+        settings["selector"] = {"kind": "paper", "paper": {"hidden": 16, "training": {"epochs": 1}}}
+        (tmp_path / "space.yaml").write_text(json.dumps({"settings": settings, "repeats": 0, **space}))
+        assert main(["sweep", str(tmp_path / "space.yaml"), "--out", str(tmp_path / "out"), *flags]) == status
+        return json.loads((tmp_path / "out" / "sweep.json").read_text())
+
+    return run
+
+
+def parts(folder, stage):
+    return len(list((folder / "out" / "stages" / stage).glob("*.json")))
+
+
+def test_trials_share_stages_and_a_failure_is_one_trials_alone(sweep, tmp_path, without_ray):
+    space = {"relabel.lambda": [0, 1], "sentences": [1, 3], "relabel.clusters": [2, 5000]}
+    found = sweep({"space": space, "rungs": 1, "repeats": 1})
+    failed, done = ([trial for trial in found["trials"] if trial["status"] == s] for s in ("failed", "done"))
+    assert len(failed) == len(done) == 4
+    assert all(trial["settings"]["relabel.clusters"] == 5000 and "cluster" in trial["error"] for trial in failed)
+    assert [stage for stage, _ in without_ray].count("encode") == parts(tmp_path, "encode") == 4
+    assert parts(tmp_path, "relabeler") == parts(tmp_path, "selector") == 2 + 1
+
+    best = max(done, key=lambda trial: trial["score"])
+    assert found["best"] == best["name"]
+    assert [repeat["settings"] for repeat in found["repeats"]] == [best["settings"] | {"seed": 1}]
+    assert Settings.load(file=tmp_path / "out" / "best.yaml").sentences == best["settings"]["sentences"]
+    assert best["name"] in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_asha_stops_poor_trials_and_a_second_run_changes_nothing(sweep):
+    space = {"space": {"sentences": [2, 6, 3, 1]}, "system": "lead", "objective": "repeat_rate"}
+    found = sweep(space, "--set", "resources.trial.max_workers=1")
+    assert [(trial["status"], round(trial["share"], 2)) for trial in found["trials"]] == [
+        *(("done", 1), ("stopped", 0.33), ("stopped", 0.33), ("done", 1))
+    ]
+    assert found["best"] == found["trials"][3]["name"]
+    assert sweep(space) == found
+
+
+@pytest.mark.parametrize("search", ["random", "optuna"])
+def test_a_search_goes_on_from_its_earlier_trials(sweep, search):
+    ranges = {"sentences": {"low": 1, "high": 2}, "relabel.lambda": {"low": 0.01, "high": 1, "log": True}}
+    space = {"space": ranges | {"noise.distribution": [[1], [0.5, 0.5]]}, "system": "lead", "rungs": 1}
+    first, second = (sweep(space, "--search", search, "--trials", trials)["trials"] for trials in ("2", "4"))
+    assert len(first) == 2 and len(second) == 4 and second[:2] == first
+    assert all(trial["settings"]["sentences"] in (1, 2) and trial["status"] == "done" for trial in second)
