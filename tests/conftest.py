@@ -72,7 +72,7 @@ def without_ray(monkeypatch):
             yield item.key
 
     monkeypatch.setattr(cluster, "connect", lambda settings: None)
-    monkeypatch.setattr(cluster, "place", lambda *_: cluster.Placement("cpu", 1, 0, 1, 1, 1, None))
+    monkeypatch.setattr(cluster, "place", lambda *_: cluster.Placement("cpu", 1, 0, 1, 1, 1))
     monkeypatch.setattr(pool, "run_pool", run_pool)
     monkeypatch.setattr(pool, "_limit_threads", lambda threads: None)
     return done

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from subaspect.errors import SubaspectError
@@ -23,8 +23,22 @@ class Placement:
     least: int
     now: int
     most: int
-    nodes: dict[str, str] | None
-    """A label selector that keeps CPU work off the GPU nodes, where the other nodes have room for it."""
+    avoided: Collection[str] = ()
+    """The ids of the GPU nodes, for CPU work that is to keep off them."""
+
+    @property
+    def nodes(self) -> dict[str, str] | None:
+        """Ray's label selector for the nodes that may be used."""
+        return {"ray.io/node-id": f"!in({','.join(self.avoided)})"} if self.avoided else None
+
+    def room(self) -> int:
+        """How many such workers those nodes could hold now, if they were idle."""
+        needs = {name: amount for name, amount in {"CPU": self.cpus, "GPU": self.gpus}.items() if amount}
+        return sum(
+            min(int(node["Resources"].get(name, 0) / amount) for name, amount in needs.items())
+            for node in _nodes()
+            if node["NodeID"] not in self.avoided
+        )
 
     @property
     def threads(self) -> int:
@@ -99,31 +113,27 @@ def place(stage: str, workers: Workers, items: int, settings: ResourceSettings) 
     gpus = workers.gpus if device == "cuda" else 0
     most = min(max(workers.min_workers, workers.max_workers or items), items)
     least = min(workers.min_workers, most)
-
-    def room(avoided: Collection[str]) -> int:
-        return sum(count for node, count in _room(workers.cpus, gpus).items() if node not in avoided)
-
     avoided = [] if gpus else [node["NodeID"] for node in _nodes() if node["Resources"].get("GPU")]
-    if settings.borrow_gpu_nodes and room(avoided) < least:
-        avoided = []
-    nodes = {"ray.io/node-id": f"!in({','.join(avoided)})"} if avoided else None
-    if room(avoided) < least:
-        _wait_for(stage, least, workers.cpus, gpus, nodes, settings.wait)
+    placement = Placement(device, workers.cpus, gpus, least, least, most, avoided)
+    if settings.borrow_gpu_nodes and placement.room() < least:
+        placement = replace(placement, avoided=())
+    if placement.room() < least:
+        _wait_for(stage, placement, settings.wait)
     if gpus and not _has_cuda(stage, workers, settings.wait):
         device = "cpu"
-    return Placement(device, workers.cpus, gpus, least, max(least, min(most, room(avoided))), most, nodes)
+    return replace(placement, device=device, now=max(least, min(most, placement.room())))
 
 
-def _wait_for(stage: str, count: int, cpus: float, gpus: float, nodes: dict[str, str] | None, wait: float) -> None:
+def _wait_for(stage: str, placement: Placement, wait: float) -> None:
     import ray
 
+    count, cpus, gpus, nodes = placement.least, placement.cpus, placement.gpus, placement.nodes
     wanted = f"{count} worker(s) with {cpus:g} CPU" + (f" and {gpus:g} GPU" if gpus else "")
     wanted += " on nodes without a GPU" if nodes else ""
     log.info("%s: waiting up to %g s for %s", stage, wait, wanted)
     # A pending placement group is what makes the autoscaler add nodes.
-    group = ray.util.placement_group(
-        [{"CPU": cpus, "GPU": gpus}] * count, bundle_label_selector=nodes and [nodes] * count
-    )
+    bundles = [{"CPU": cpus, "GPU": gpus}] * count
+    group = ray.util.placement_group(bundles, bundle_label_selector=nodes and [nodes] * count)
     try:
         if not group.wait(wait):
             raise SubaspectError(
@@ -159,12 +169,3 @@ def _nodes() -> list[dict[str, Any]]:
     import ray
 
     return [node for node in ray.nodes() if node["Alive"]]
-
-
-def _room(cpus: float, gpus: float) -> dict[str, int]:
-    """How many such workers each node could hold if it were idle."""
-    needs = {name: amount for name, amount in {"CPU": cpus, "GPU": gpus}.items() if amount}
-    return {
-        node["NodeID"]: min(int(node["Resources"].get(name, 0) / amount) for name, amount in needs.items())
-        for node in _nodes()
-    }

@@ -133,7 +133,7 @@ class Job:
         from subaspect.pipeline import trainer
 
         with progress(order.recipe.name) as show:
-            trainer.train(order, placement, show)
+            trainer.train(order, placement, self.settings.resources.wait, show)
 
     def _place(self, stage: str, workers: Workers, items: int) -> cluster.Placement:
         cluster.connect(self.settings.resources)

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from subaspect.errors import SubaspectError
 from subaspect.pipeline.cluster import Placement
 from subaspect.pipeline.store import Store
+from subaspect.pipeline.watchdog import while_there_is_room
 from subaspect.pipeline.work import Attempts, Item, Work
 
 _PAUSE = 5
@@ -75,8 +76,9 @@ def run_pool(work: Work, items: Sequence[Item], store: Store, placement: Placeme
     dataset = ray.data.from_items([{"item": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
     in_flight = 1 if len(items) < 16 * placement.now else 2
     done = placement.map_blocks(dataset, Actor, (work, store, placement, uuid.uuid4().hex, wait), in_flight)
-    for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
-        for key, failure in zip(batch["key"], batch["failure"], strict=True):
-            if failure:
-                raise SubaspectError(f"{work.name} failed: {failure}")
-            yield str(key)
+    with while_there_is_room(work.name, placement, wait):
+        for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
+            for key, failure in zip(batch["key"], batch["failure"], strict=True):
+                if failure:
+                    raise SubaspectError(f"{work.name} failed: {failure}")
+                yield str(key)

@@ -14,6 +14,7 @@ import torch
 from subaspect.errors import SubaspectError
 from subaspect.pipeline.cluster import Placement
 from subaspect.pipeline.order import Order
+from subaspect.pipeline.watchdog import while_there_is_room
 from subaspect.storage import Location
 from subaspect.training.loop import Worker
 
@@ -21,11 +22,12 @@ _RESTARTS = 5
 _SECONDS_BETWEEN_NOTES = 3
 
 
-def train(order: Order, placement: Placement, show: Callable[[float], None]) -> None:
+def train(order: Order, placement: Placement, wait: float, show: Callable[[float], None]) -> None:
     """Train, from the last checkpoint if there is one, and commit the model."""
     if 0 < placement.gpus < 1 < placement.now:
         raise SubaspectError(f"{order.recipe.name}: training workers cannot share a GPU. Set its `gpus` to 1.")
     order.note.write_json({"done": 0})
+    starts = _RESTARTS + int(wait / 60)  # Ray Train gives workers a minute to start, and then counts a failure.
     trainer = ray.train.torch.TorchTrainer(
         partial(_work, order, placement),
         torch_config=ray.train.torch.TorchConfig(backend="nccl" if placement.device == "cuda" else "gloo"),
@@ -41,7 +43,7 @@ def train(order: Order, placement: Placement, show: Callable[[float], None]) -> 
             storage_path=order.scratch.parent.path,
             storage_filesystem=order.scratch.filesystem,
             checkpoint_config=ray.train.CheckpointConfig(num_to_keep=1),
-            failure_config=ray.train.FailureConfig(max_failures=_RESTARTS, controller_failure_limit=3 * _RESTARTS),
+            failure_config=ray.train.FailureConfig(max_failures=_RESTARTS, controller_failure_limit=starts),
         ),
     )
     ended = threading.Event()
@@ -54,7 +56,12 @@ def train(order: Order, placement: Placement, show: Callable[[float], None]) -> 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        trainer.fit()
+        with while_there_is_room(order.recipe.name, placement, wait):
+            try:
+                trainer.fit()
+            except SystemExit as ending:
+                # Ray Train answers Ctrl-C by exiting as if all had gone well.
+                raise (ending if ending.code else KeyboardInterrupt()) from None
     except ray.train.TrainingFailedError as error:
         raise SubaspectError(f"{order.recipe.name} failed: {error}") from None
     finally:

@@ -27,6 +27,7 @@ from subaspect.pipeline.cluster import Placement
 from subaspect.pipeline.lease import lease
 from subaspect.pipeline.store import Store
 from subaspect.pipeline.trial import TrialJob, climb
+from subaspect.pipeline.watchdog import while_there_is_room
 from subaspect.storage import Location
 from subaspect.sweep.ledger import Ledger, Trial, described, trial_name
 from subaspect.sweep.objectives import mode
@@ -95,7 +96,7 @@ class Trials:
             self._run(_changes(self.space, config), first, sweep)
 
         bundle, nodes = {"CPU": self.placement.cpus, "GPU": self.placement.gpus}, self.placement.nodes
-        tune.Tuner(
+        tuner = tune.Tuner(
             tune.with_resources(trial, tune.PlacementGroupFactory([bundle], bundle_label_selector=nodes and [nodes])),
             param_space=domains,
             tune_config=tune.TuneConfig(
@@ -113,7 +114,9 @@ class Trials:
                 callbacks=[recorder],
                 verbose=0,
             ),
-        ).fit()
+        )
+        with while_there_is_room("trial", self.placement, self.settings.resources.wait):
+            tuner.fit()
         scratch.delete()
 
     def _run(self, changes: Changes, first: int, sweep: str) -> None:

@@ -42,3 +42,16 @@ def test_an_output_that_a_worker_cannot_see_is_refused(tmp_path):
         drill = Drill("summarize", cluster, corpus, "/proc/self/cwd/out", tmp_path / "channel", ["seed=0"])
         assert "A worker cannot see /proc/self/cwd/out" in drill.start(cwd=tmp_path).ends_with(1).splitlines()[-1]
         assert not list(tmp_path.rglob("*.parquet")) and not (tmp_path / cluster.folder / "out").exists()
+
+
+@pytest.mark.drill
+def test_nodes_that_go_and_never_come_back_end_the_job(tmp_path):
+    with Cluster() as cluster:
+        cluster.add("cpu")
+        corpus = write_corpus(tmp_path / "corpus", FILES)
+        drill = Drill("summarize", cluster, corpus, tmp_path / "out", tmp_path / "channel", ["resources.wait=5"])
+        drill.hold("read")
+        job = drill.start()
+        drill.held("read", job)
+        cluster.remove("cpu")
+        assert "read lost its nodes, and no others came within 5 s" in job.ends_with(1).splitlines()[-1]
