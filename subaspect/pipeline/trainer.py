@@ -63,7 +63,7 @@ def train(order: Order, placement: Placement, wait: float, show: Callable[[float
                 # Ray Train answers Ctrl-C by exiting as if all had gone well.
                 raise (ending if ending.code else KeyboardInterrupt()) from None
     except ray.train.TrainingFailedError as error:
-        raise SubaspectError(f"{order.recipe.name} failed: {error}") from None
+        raise SubaspectError(f"{order.recipe.name} failed: {error}".strip()) from None
     finally:
         ended.set()
         watcher.join()

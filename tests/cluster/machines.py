@@ -185,7 +185,7 @@ def write_corpus(folder, names, rows=16):
         articles = [draw.sample(sentences, 6) for _ in range(rows)]
         file.write_text(
             "".join(
-                json.dumps({"id": f"{name}-{number}", "article": article, "highlights": draw.sample(article, 2)}) + "\n"
+                json.dumps({"id": f"{name}-{number}", "article": article, "highlights": article[1:5:3]}) + "\n"
                 for number, article in enumerate(articles)
             )
         )
