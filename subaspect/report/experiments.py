@@ -38,11 +38,12 @@ def _architectures(tables: dict[str, Table]) -> Part:
         for system in systems
     ]
     text = "The paper's selector, trained once with each network on the same labels and documents."
-    return Part("Architectures", text, [Grid("", header, rows)], paper="Liu et al., section V")
+    caption = f"Means over {next(iter(tables.values()))['documents']:,} documents."
+    return Part("Architectures", text, [Grid(caption, header, rows)], paper="Liu et al., section V")
 
 
 def _shuffled(shuffled: Table, scores: Table | None) -> Part:
-    text = "The test documents with their sentences in random order. What relies on position loses most."
+    text = "The test documents with their sentences in random order, to show how far each system relies on position."
     shown = grid(shuffled, list(shuffled["systems"]), ROUGE)
     if scores is not None:
         rows: list[list[str | Cell]] = [
@@ -68,17 +69,18 @@ def _lengths(table: Table) -> Part:
         if system:
             curves[system][denoiser or "not denoised"][int(count)] = name
     keys = (*ROUGE, "repeat_rate")
+    columns = (*keys, "repetitions", "sentences", "tokens")
     part = Part(
         "Summary length", "Each denoiser on summaries of more and more sentences.", paper="Nikolov et al., Figure 2"
     )
     for system, denoisers in curves.items():
         rows = [
-            [f"{count}, {denoiser}", *(f"{mean(table, names[count], key):.2f}" for key in (*keys, "tokens"))]
+            [f"{count}, {denoiser}", *(f"{mean(table, names[count], key):.2f}" for key in columns)]
             for count in sorted({count for names in denoisers.values() for count in names})
             for denoiser, names in denoisers.items()
             if count in names
         ]
-        header = ["Sentences, denoiser", *(MEASURES[key].label for key in (*keys, "tokens"))]
+        header = ["Chosen, denoiser", *(MEASURES[key].label for key in columns)]
         part.grids.append(Grid(f"{title(system)}. Means over {table['documents']:,} documents.", header, rows))
         for key in keys:
             series = {

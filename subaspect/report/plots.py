@@ -105,7 +105,8 @@ def _plot(name: str, title: str, x: str, y: str, draw: Callable[[Axes], None]) -
         axes.grid(axis="y")
         draw(axes)
         if len(labels := axes.get_legend_handles_labels()[1]) > 1:
-            columns = max(1, min(5, 68 // (max(map(len, labels)) + 7)))
+            in_one_row = sum(len(label) + 7 for label in labels) <= 68
+            columns = len(labels) if in_one_row else max(1, min(4, 68 // (max(map(len, labels)) + 7)))
             figure.legend(loc="outside lower center", ncols=columns, frameon=False, columnspacing=1, handlelength=1.4)
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return Plot(re.sub(r"[^\w.-]+", "-", name), title, svg.getvalue())

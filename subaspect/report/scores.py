@@ -1,5 +1,6 @@
 """The parts of a report that come from its table of scores."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from statistics import fmean
@@ -13,7 +14,6 @@ from subaspect.report.layout import Cell, Grid, Part, Plot
 
 ROUGE = ("rouge1", "rouge2", "rougeL")
 _NAMES = {
-    "lead-3": "Lead-3",
     "oracle-bertscore": "BERTScore oracle",
     "oracle-rouge": "ROUGE oracle",
     "lexrank": "LexRank",
@@ -36,7 +36,7 @@ def parts(table: Table) -> Iterator[Part]:
 
 
 def title(system: str) -> str:
-    return " + ".join(_NAMES.get(name, name) for name in system.split("+"))
+    return " + ".join(_NAMES.get(name) or re.sub(r"^lead\b", "Lead", name) for name in system.split("+"))
 
 
 def mean(table: Table, system: str, key: str) -> float:

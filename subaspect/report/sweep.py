@@ -118,7 +118,8 @@ def _seeds(trials: list[Trial], keys: list[str]) -> list[list[str]]:
 
 
 def _settings(sweep: dict[str, Any], scored: list[Trial], keys: list[str]) -> Part:
-    part = Part("Score against each setting", "A point is a trial. The other settings vary from point to point too.")
+    others = " The other settings vary from point to point too." if len(keys) > 1 else ""
+    part = Part("Score against each setting", f"A point is a trial.{others}")
     for key in keys:
         tried = [trial for trial in scored if key in trial["settings"]]
         numeric = key != "seed" and all(type(trial["settings"][key]) in (int, float) for trial in tried)
