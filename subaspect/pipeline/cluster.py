@@ -53,7 +53,7 @@ class Placement:
         return dataset.map_batches(
             actor,
             fn_constructor_args=arguments,
-            batch_size=None,
+            batch_size=1,  # A block is one row. Ray wants a size wherever a GPU is asked for.
             compute=ray.data.ActorPoolStrategy(
                 min_size=self.least, initial_size=self.now, max_size=self.most, max_tasks_in_flight_per_actor=in_flight
             ),

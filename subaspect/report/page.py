@@ -47,11 +47,11 @@ def _read(file: Location) -> Any:
 
 
 def _parts(found: dict[str, Any]) -> list[Part]:
-    if any(found[name]["format"] > FORMAT for name in ("scores", "sweep") if name in found):
+    if any(found[name].get("format", FORMAT) > FORMAT for name in ("scores", "sweep") if name in found):
         raise SubaspectError("This folder was written by a newer subaspect. Upgrade it to read the files.")
     parts = list(scores.parts(found["scores"])) if "scores" in found else []
     if "sweep" in found:
-        parts[1:1] = sweep.parts(found["sweep"])
+        parts[1:1] = (sweep.bare if "metric" in found["sweep"] else sweep.parts)(found["sweep"])
     if "labels" in found:
         parts.append(records.labels(found["labels"]))
     parts += experiments.parts(found.get("experiments", {}), found.get("scores"))

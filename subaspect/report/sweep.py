@@ -47,6 +47,25 @@ def parts(sweep: dict[str, Any]) -> Iterator[Part]:
         yield _settings(sweep, scored, keys)
 
 
+def bare(sweep: dict[str, Any]) -> Iterator[Part]:
+    """For a file with only a `metric`, to be maximized, and each trial's `name`, `settings`, `score` and `status`."""
+    scored = sorted(
+        (t | {"status": "done"} for t in sweep["trials"] if t["score"] is not None), key=lambda t: -t["score"]
+    )
+    keys = list(dict.fromkeys(key for trial in sweep["trials"] for key in trial["settings"]))
+    rows = [
+        [
+            t["name"],
+            _figure(t["score"], ".3f"),
+            *(_short(t["settings"].get(key, "")) for key in keys),
+            t.get("status", ""),
+        ]
+        for t in sorted(sweep["trials"], key=lambda t: (t["score"] is None, -(t["score"] or 0)))
+    ]
+    yield Part("Trials", "Best first.", [Grid("", ["Trial", sweep["metric"], *keys, "Status"], rows)])
+    yield _settings({"objective": sweep["metric"], "best": scored and scored[0]["name"]}, scored, keys)
+
+
 def _best(sweep: dict[str, Any], best: Trial | None) -> Part:
     if best is None:
         return Part("Best trial", "No trial ran to the end, so there is no best one.")
@@ -129,7 +148,8 @@ def _settings(sweep: dict[str, Any], scored: list[Trial], keys: list[str]) -> Pa
             label = "best" if trial["name"] == sweep["best"] else _STATUSES[trial["status"]]
             series[label].append((value if numeric else _short(value), trial["score"]))
         if series:
-            part.plots.append(plots.dots(f"sweep-{key}", key, _LABELS[sweep["objective"]], series, _MARKS))
+            objective = _LABELS.get(sweep["objective"], sweep["objective"])
+            part.plots.append(plots.dots(f"sweep-{key}", key, objective, series, _MARKS))
     return part
 
 

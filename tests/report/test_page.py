@@ -87,3 +87,14 @@ def test_what_is_not_a_run_is_named(tmp_path, files):
     (tmp_path / "scores.json").write_text("{")
     with pytest.raises(SubaspectError, match="scores.json is not valid JSON"):
         page(tmp_path)
+
+
+def test_a_bare_list_of_trials_makes_a_report(tmp_path):
+    trials = [
+        {"name": "low", "settings": {"rate": 1e-4}, "score": 30.0},
+        {"name": "broken", "settings": {"rate": 1e-1}, "score": None, "status": "error"},
+        {"name": "high", "settings": {"rate": 1e-2}, "score": 31.0},
+    ]
+    html = page(tmp_path, sweep={"metric": "my score", "trials": trials})
+    assert html.index(">high<") < html.index(">low<") < html.index(">broken<")
+    assert "my score" in (tmp_path / "plots/sweep-rate.svg").read_text()
