@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,21 +10,24 @@ import numpy as np
 
 from subaspect.denoiser.edits import Edit
 from subaspect.denoiser.expected import ExpectedRouge
-from subaspect.denoiser.features import Article, Words, describe
+from subaspect.denoiser.features import NUMBERS, Article, Words, describe, order
 from subaspect.denoiser.grammar import SHORTEST
 from subaspect.denoiser.lexicon import Lexicon
 from subaspect.denoiser.network import TYPICAL_LENGTH, Operations, forward
 from subaspect.denoiser.repeats import Statement
 from subaspect.denoiser.settings import Thresholds
-from subaspect.denoiser.spans import candidates
+from subaspect.denoiser.spans import candidates, first_names
 from subaspect.denoiser.stutter import stutters
-from subaspect.denoiser.tokens import is_word, tokenize
+from subaspect.denoiser.tokens import is_word, stems, tokenize
 from subaspect.modelfile import ModelFile
 
 
 def _mean(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
     sizes = np.bincount(groups)
-    totals = np.add.reduceat(rows[np.argsort(groups, kind="stable")], sizes.cumsum() - sizes)
+    if len(rows) < 300:  # For a summary of ordinary length, a product of matrices is faster.
+        totals = np.eye(len(sizes), dtype=np.float32)[groups].T @ rows
+    else:
+        totals = np.add.reduceat(rows[np.argsort(groups, kind="stable")], sizes.cumsum() - sizes)
     return totals / sizes[:, None].astype(np.float32)
 
 
@@ -31,7 +35,7 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(logits / 2)) / 2
 
 
-NUMPY = Operations(take=lambda rows, indices: rows[indices], mean=_mean, relu=lambda rows: np.maximum(rows, 0))
+NUMPY = Operations(take=lambda rows, indices: rows.take(indices, 0), mean=_mean, relu=lambda rows: np.maximum(rows, 0))
 
 
 class Judgement(NamedTuple):
@@ -45,20 +49,27 @@ class Judgement(NamedTuple):
 class Editor:
     def __init__(self, model: ModelFile) -> None:
         self.thresholds = Thresholds(**model.config["thresholds"])
-        self._lexicon = Lexicon(model.config["words"].split(), model.weights["priors"])
+        self.lexicon = Lexicon(model.config["words"].split(), model.weights["priors"])
         self._weights = {name: array.astype(np.float32) for name, array in model.weights.items()}
+        # An older model has no weights for the features that came after it.
+        self._weights["numbers"] = np.pad(
+            self._weights["numbers"], [(0, NUMBERS - len(model.weights["numbers"])), (0, 0)]
+        )
 
     def edit(self, sentences: list[str], article: list[str] | None = None) -> list[Edit]:
         """One edit for each sentence. A sentence without a word is left as it is."""
         tokens = {i: found for i, found in enumerate(map(tokenize, sentences)) if any(map(is_word, found))}
         removed: dict[int, set[int]] = {}
         if tokens:
-            draft = _Draft(list(tokens.values()), self.judge(list(tokens.values()), article), self.thresholds)
+            summary, source = list(tokens.values()), Article(article, self.lexicon) if article else None
+            draft = _Draft(summary, self.judge(summary, source), self.thresholds, article or [])
             removed = dict(zip(tokens, draft.revise(), strict=True))
         return [Edit.cut(sentence, removed.get(i, ())) for i, sentence in enumerate(sentences)]
 
-    def judge(self, sentences: list[list[str]], article: list[str] | None) -> Judgement:
-        inputs = describe(Words(sentences), self._lexicon, Article(article, self._lexicon) if article else None)
+    def judge(self, sentences: list[list[str]], article: Article | None) -> Judgement:
+        inputs = describe(Words(sentences), self.lexicon, article)
+        if "order" in self._weights and not article:
+            inputs["order"] = order(inputs["sentence"])
         outputs = forward(self._weights, inputs, NUMPY)
         length = TYPICAL_LENGTH * float(np.exp(outputs.length[0].clip(-2, 2)))
         rouge = ExpectedRouge(inputs, _sigmoid(outputs.unigrams), _sigmoid(outputs.bigrams), length)
@@ -75,13 +86,16 @@ class _Unit(NamedTuple):
 class _Draft:
     """A summary while it is being edited."""
 
-    def __init__(self, sentences: list[list[str]], judgement: Judgement, thresholds: Thresholds) -> None:
-        self.sentences = sentences
+    def __init__(
+        self, sentences: list[list[str]], judgement: Judgement, thresholds: Thresholds, article: list[str]
+    ) -> None:
+        self.sentences, self.article = sentences, article
         self.rouge, self.noise, self.extract = judgement
         self.thresholds = thresholds
         self.removed: list[set[int]] = [set() for _ in sentences]
         self.kept = set(range(len(sentences)))
-        self.statements = list(map(Statement, sentences))
+        self.distinct = [set(stems(tokens)) for tokens in sentences]
+        self.statement = cache(lambda i: Statement(sentences[i]))
         self.wholes = [_Unit(i, list(range(len(tokens)))) for i, tokens in enumerate(sentences)]
         places = [[j for j, token in enumerate(tokens) if is_word(token)] for tokens in sentences]
         starts = accumulate(map(len, places), initial=0)
@@ -107,7 +121,9 @@ class _Draft:
         """Each sentence that repeats another still there, the least valuable first."""
 
         def repeats(i: int) -> bool:
-            return any(self.statements[i].repeats(self.statements[j], share) for j in self.kept if j != i)
+            own = self.distinct[i]
+            alike = (j for j in self.kept if j != i and len(own & self.distinct[j]) >= share * len(own))
+            return any(self.statement(i).repeats(self.statement(j)) for j in alike)
 
         suspects = [self.wholes[i] for i in sorted(self.kept) if repeats(i)]
         return (unit for unit in self._cheapest_first(suspects) if repeats(unit.sentence))
@@ -124,6 +140,7 @@ class _Draft:
 
     def _shorten(self) -> None:
         cuts = [_Unit(i, span) for i in sorted(self.kept) for span in candidates(self.sentences[i])]
+        cuts += [_Unit(i, [j]) for i, j in first_names(self.sentences, self.article)]
         # Whoever chose a few sentences knew more than the editor does, so only an overlong summary loses any.
         overlong = self.rouge.length > self.thresholds.overlong * self.rouge.reference_length
         overlong = overlong and len(self.sentences) > self.thresholds.few

@@ -3,25 +3,28 @@
 import math
 import random
 from collections import Counter
+from functools import cache
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from subaspect.denoiser.features import Arrays, Article, Words, describe
-from subaspect.denoiser.lexicon import Lexicon
+from subaspect.denoiser.lexicon import COMMON, Lexicon
 from subaspect.denoiser.network import COUNTS, TYPICAL_LENGTH
 from subaspect.denoiser.noise import ADDED
 from subaspect.denoiser.tokens import is_word, stems, tokenize
 from subaspect.hashing import seeded
+from subaspect.modelfile import ModelFile, locate
 from subaspect.selector.lexrank import lexrank
+from subaspect.selector.selector import Selector
 
 UNKNOWN = -1
 """A label that the loss leaves out."""
 
 
 def examples(row: dict[str, Any], lexicon: Lexicon, lexrank_share: float) -> list[Arrays]:
-    """A noise row's examples, each with its labels. Half of them are shown their article."""
+    """A noise row's examples, each with its labels."""
     rng = seeded("editor", row["id"], row["copy"])
     article = Article(row["sentences"], lexicon)
     reference = stems(tokenize(" ".join(row["reference"])))
@@ -31,7 +34,7 @@ def examples(row: dict[str, Any], lexicon: Lexicon, lexrank_share: float) -> lis
     # Long references are rare and the likeliest to be taken for extracts, so they are seen more and weigh more.
     rarity = (len(reference) / TYPICAL_LENGTH) ** 3
 
-    def example(sentences: list[str], noise: list[int], extract: bool) -> list[Arrays]:
+    def example(sentences: list[str], noise: list[int], extract: bool, with_article: float = 0.5) -> list[Arrays]:
         tokens = list(map(tokenize, sentences))
         usable = [i for i, found in enumerate(tokens) if any(map(is_word, found))]
         if not usable:
@@ -48,7 +51,7 @@ def examples(row: dict[str, Any], lexicon: Lexicon, lexrank_share: float) -> lis
             "weight": [1 if extract else min(max(rarity, 1), 12)],
             "length": [math.log(len(reference) / TYPICAL_LENGTH)],
         }
-        inputs = describe(words, lexicon, article if rng.random() < 0.5 else None)
+        inputs = describe(words, lexicon, article if rng.random() < with_article else None)
         return [inputs | {name: np.array(label, np.float16) for name, label in labels.items()}]
 
     made = example(row["noisy"], _noise_labels(row), extract=False)
@@ -56,7 +59,14 @@ def examples(row: dict[str, Any], lexicon: Lexicon, lexrank_share: float) -> lis
         made += example(row["clean"], [0] * len(row["clean"]), extract=False)
     for picks in _extracts(row["sentences"], article, lexicon, lexrank_share, rng):
         made += example([row["sentences"][i] for i in picks], [0] * len(picks), extract=True)
-    return made
+    # A good selector's choices, which `summarize --refine` hands over with their article.
+    picks = _selector().read(row["sentences"]).choose(sentences=rng.choice([None, None, None, 4, 5])).indices
+    return made + example([row["sentences"][i] for i in picks], [0] * len(picks), extract=True, with_article=0.8)
+
+
+@cache
+def _selector() -> Selector:
+    return Selector(ModelFile.load(locate("news-fast", "selector")))
 
 
 def _noise_labels(row: dict[str, Any]) -> list[int]:
@@ -75,7 +85,7 @@ def _extracts(
     first = lexrank(sentences, count) if rng.random() < lexrank_share else list(range(min(count, len(sentences))))
     # Like SumBasic, with a bias to the lead and a carelessness that vary from one summary to the next.
     bias, carelessness = rng.uniform(0, 0.5), rng.uniform(0.05, 0.5)
-    frequent = set(stems(lexicon.words[:100]))
+    frequent = set(stems(lexicon.words[:COMMON]))
     counts = Counter(chain.from_iterable(article.stems))
     scores = [
         sum(math.log(counts[word]) for word in set(words) - frequent) / (len(words) + 10) * 3

@@ -68,6 +68,6 @@ class Refined:
 def _capitalize(text: str, like: str) -> str:
     """Give a sentence that lost its opening a capital, if it had one. A word such as "iPhone" stays as it is."""
     start, end = offsets(text)[0]
-    if like.lstrip()[0].isupper() and text[start:end].islower():
+    if next(filter(str.isalpha, like), "").isupper() and text[start:end].islower():
         return text[:start] + text[start:end].capitalize() + text[end:]
     return text

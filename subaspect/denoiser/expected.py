@@ -7,12 +7,14 @@ import numpy as np
 
 from subaspect.denoiser.features import Arrays
 
+_BIGRAM_WEIGHT = 0.5
+"""At 1, cuts gain less ROUGE-1 and no more ROUGE-2."""
 _FADING = 0.6
 """Past the counts that the network predicts, each further occurrence is this much less likely to match."""
 
 
 class ExpectedRouge:
-    """The sum of ROUGE-1 and ROUGE-2, each as 200 × expected matches ÷ (length + the reference's expected length).
+    """ROUGE-1 plus half of ROUGE-2, each as 200 × expected matches ÷ (length + the reference's expected length).
 
     ROUGE clips counts, so a word's n-th occurrence matches only if the reference has it n times. That is why
     repetition needs no term of its own.
@@ -25,8 +27,8 @@ class ExpectedRouge:
         self._bigram: list[int] = pairs.tolist()
         """The bigram that starts at each word; -1 where there is none, or it has been broken."""
         counts: list[int] = np.bincount(np.append(inputs["unigram"], pairs[~last])).tolist()
-        chances = [*unigrams.tolist(), *([chance, chance / 8] for chance in bigrams.tolist())]
-        self._chances = [_extended(first, count) for first, count in zip(chances, counts, strict=False)]
+        chances = [*unigrams.tolist(), *([chance, chance / 8] for chance in (_BIGRAM_WEIGHT * bigrams).tolist())]
+        self._chances = list(map(_extended, chances, counts))
         """For each n-gram, the chance that its first, second, … occurrence matches."""
         self._matches = sum(map(sum, self._chances))
         self._costs: dict[tuple[int, ...], float] = {}
@@ -41,7 +43,7 @@ class ExpectedRouge:
         return self._costs[key]
 
     def gain(self, words: Collection[int]) -> float:
-        """The points gained by removing these words: the mean of ROUGE-1's and ROUGE-2's."""
+        """Half of what removing these words adds to the expected score."""
         both = self.length + self.reference_length
         return 100 * ((self._matches - self.cost(words)) / (both - len(words)) - self._matches / both)
 

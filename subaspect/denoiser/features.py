@@ -1,7 +1,6 @@
 """A summary as the editor's network sees it."""
 
 import zlib
-from bisect import bisect
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from subaspect.denoiser.grammar import quoted
-from subaspect.denoiser.lexicon import LEAD, PRIORS, Lexicon
+from subaspect.denoiser.lexicon import COMMON, LEAD, PRIORS, Lexicon
 from subaspect.denoiser.tokens import stem, stems, tokenize
 
 Arrays = dict[str, np.ndarray]
@@ -21,28 +20,24 @@ _START, _END, _MARK_KINDS = 9, 10, 11
 _SHAPES = 512
 SYMBOLS = _SHAPES + 2 * _MARK_KINDS
 """Embeddings that precede the words': word endings, then the marks before and after a word."""
-_FROM_SUMMARY, _FROM_ARTICLE = 12, 13
+_FROM_SUMMARY, _FROM_ARTICLE = 12, 19
 NUMBERS = PRIORS + _FROM_SUMMARY + _FROM_ARTICLE
-ORDER = 4
 GROUPS = ("clause", "sentence", "summary", "unigram", "bigram")
 """The inputs that say which group of each kind a word belongs to."""
 
 
 class Article:
-    def __init__(self, sentences: Iterable[str], lexicon: Lexicon) -> None:
+    def __init__(self, sentences: list[str], lexicon: Lexicon) -> None:
         tokens = list(map(tokenize, sentences))
         self.stems = list(map(stems, tokens))
         rows = lexicon.rows(set(chain.from_iterable(tokens[:LEAD])))
         self.style = float(lexicon.priors[rows, -1].sum(dtype=np.float64)) / (len(rows) + 1)
         """Above 0 if articles with such words have long references."""
 
-    def places(self, grams: Iterable[Hashable]) -> dict[Hashable, list[int]]:
-        """For each of these words and bigrams, the sentence of each occurrence, counted from 1."""
-        found: dict[Hashable, list[int]] = {gram: [] for gram in grams}
-        for number, words in enumerate(self.stems, start=1):
-            for gram in filter(found.__contains__, chain(words, pairwise(words))):
-                found[gram].append(number)
-        return found
+    def uses(self, numbers: dict[Hashable, int]) -> tuple[np.ndarray, np.ndarray]:
+        """Each use of these words and bigrams: its number, which is above 0, and the index of its sentence."""
+        found = [list(filter(None, map(numbers.get, chain(words, pairwise(words))))) for words in self.stems]
+        return np.fromiter(chain.from_iterable(found), int), np.repeat(np.arange(len(found)), list(map(len, found)))
 
 
 class Words:
@@ -57,6 +52,7 @@ class Words:
         """The kind of punctuation mark before each word."""
         self.quoted: list[bool | None] = []
         self.lengths: list[int] = []
+        self.sentences: set[tuple[str, ...]] = set()
         for tokens in sentences:
             mark, start, inside = _START, len(self.forms), quoted(tokens)
             for i, token in enumerate(tokens):
@@ -70,10 +66,11 @@ class Words:
                     mark = _MARKS.get(token, mark)
             self.bigrams += pairwise([*self.stems[start:], ""])
             self.lengths.append(len(self.forms) - start)
+            self.sentences.add(tuple(self.stems[start:]))
 
 
 def describe(words: Words, lexicon: Lexicon, article: Article | None) -> Arrays:
-    """The network's input, with a row for each word. Only `order` depends on the order of the sentences."""
+    """The network's input, with a row for each word. Nothing in it depends on the order of the sentences."""
     each = np.arange(len(words.forms))
     lengths = np.array(words.lengths)
     sentence = np.repeat(np.arange(len(lengths)), lengths)
@@ -99,42 +96,63 @@ def describe(words: Words, lexicon: Lexicon, article: Article | None) -> Arrays:
     ]
     quotes = [[state is True for state in words.quoted], [state is None for state in words.quoted]]
     known = lexicon.rows(words.forms)
-    from_article = _from_article(words, article, previous) if article else np.zeros((_FROM_ARTICLE, len(each)))
+    from_article = _from_article(words, known, article, previous) if article else np.zeros((_FROM_ARTICLE, len(each)))
     numbers = np.vstack([lexicon.priors[known].T, np.log(counts), quotes, from_article]).T
-    # An extract's order hints at where its sentences stood in the article, which is of no use given the article.
-    order = np.array([sentence >= 0, sentence == 0, np.log1p(sentence.clip(max=8)), sentence / len(lengths)]).T
     symbols = [list(map(_shape, words.forms)), _SHAPES + before, _SHAPES + _MARK_KINDS + after, SYMBOLS + known]
     indices = {"symbols": np.array(symbols).T, "previous": previous, "next": following}
     indices |= zip(GROUPS, (clause, sentence, np.zeros_like(each), unigram, bigram), strict=True)
-    inputs = {"numbers": numbers.astype(np.float16), "order": (order * (article is None)).astype(np.float16)}
-    return inputs | {name: array.astype(np.int32) for name, array in indices.items()}
+    return {"numbers": numbers.astype(np.float16)} | {name: array.astype(np.int32) for name, array in indices.items()}
 
 
-def _from_article(words: Words, article: Article, previous: np.ndarray) -> np.ndarray:
-    uses = {
-        gram: (len(found), bisect(found, 4), found[0], found[-1]) if found else (0, 0, 0, 0)
-        for gram, found in article.places([*words.stems, *words.bigrams]).items()
-    }
-    unigrams, in_lead, firsts, lasts = np.array([uses[word] for word in words.stems]).T
-    bigrams, _, bigram_firsts, _ = np.array([uses[bigram] for bigram in words.bigrams]).T
+def order(sentence: np.ndarray) -> np.ndarray:
+    """A further input, which only older models take: where each word's sentence stands in the summary."""
+    columns = [sentence >= 0, sentence == 0, np.log1p(sentence.clip(max=8)), sentence / (sentence[-1] + 1)]
+    return np.array(columns, np.float16).T
+
+
+def _from_article(words: Words, known: np.ndarray, article: Article, previous: np.ndarray) -> np.ndarray:
+    """Where, and how often, the article has each word and bigram. New rows go last, as older models lack them."""
+    grams: list[Hashable] = [*words.stems, *words.bigrams]
+    numbers = {gram: number for number, gram in enumerate(dict.fromkeys(grams), start=1)}
+    unigram, bigram = np.array([numbers[gram] for gram in grams]).reshape(2, -1)
+    used, sentence = article.uses(numbers)
+    lengths = np.array(list(map(len, article.stems)))
+
+    def total(weights: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(used, weights, len(numbers) + 1)
+
+    def most(values: np.ndarray) -> np.ndarray:
+        found = np.zeros(len(numbers) + 1)
+        np.maximum.at(found, used, values.astype(float))
+        return found
+
+    counts, last = total(), most(sentence + 1)
+    first = (len(lengths) + 1 - most(len(lengths) - sentence)) * (counts > 0)
+    # A word matters more if the article has it in other sentences on the summary's topic.
+    topical = np.bincount(unigram, (known == 0) | (known > COMMON), len(numbers) + 1)[used] > 0
+    own = [tuple(part) in words.sentences for part in article.stems]
+    likeness = (np.bincount(sentence, topical, len(lengths)) / (lengths + 10) * np.logical_not(own))[sentence]
+    echoes, earliness = total(3 * likeness), total(3 / (3 + sentence))
+    bigrams = counts[bigram]
     sizes: list[Any] = [
-        unigrams,
-        in_lead,
+        counts[unigram],
+        total(sentence < 4)[unigram],
         bigrams,
         bigrams[previous],
         np.minimum(bigrams, bigrams[previous]),
-        firsts,
-        bigram_firsts,
-        lasts - firsts,
-        np.full(len(bigrams), min(sum(map(len, article.stems)), 2000) / 500),
+        first[unigram],
+        first[bigram],
+        (last - first)[unigram],
+        np.full(len(bigram), min(lengths.sum(), 2000) / 500),
     ]
     shares: list[Any] = [
         bigrams == 0,
-        unigrams > 1,
-        lasts / len(article.stems),
-        np.full(len(bigrams), 4 * article.style),
+        counts[unigram] > 1,
+        last[unigram] / len(lengths),
+        np.full(len(bigram), 4 * article.style),
     ]
-    return np.vstack([np.log1p(sizes), shares])
+    weighted = [echoes[unigram], echoes[bigram], echoes[bigram[previous]], earliness[unigram], earliness[bigram]]
+    return np.vstack([np.log1p(sizes), shares, np.log1p(weighted), 3 * most(likeness)[unigram]])
 
 
 def _number(items: Iterable[Hashable]) -> np.ndarray:

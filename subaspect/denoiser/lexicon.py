@@ -5,12 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from subaspect.denoiser.tokens import is_word, tokenize
 
 PRIORS = 4
+COMMON = 100
+"""So many of the commonest words say nothing of a topic."""
 LEAD = 12
 """Sentences of each article that are counted. Summaries are seldom drawn from further down."""
 
@@ -28,7 +31,7 @@ class Lexicon:
         return {word: number for number, word in enumerate(self.words, start=1)}
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
-        return np.array([self._numbers.get(word, 0) for word in words], dtype=np.int32)
+        return np.fromiter(map(self._numbers.get, words, repeat(0)), np.int32)
 
     @classmethod
     def count(cls, documents: Iterable[tuple[list[str], list[str]]], size: int) -> "Lexicon":

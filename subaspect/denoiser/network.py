@@ -1,14 +1,13 @@
 """The editor's network, written once for two libraries: torch trains it and numpy runs it.
 
 Each block mixes a word's state with its neighbours', and with the mean of its clause, its sentence, its summary or its
-other occurrences. Means ignore order, and the sentences' order enters only after noise has been judged: the network
-cannot learn that noise comes last.
+other occurrences. Means ignore order, so the network cannot learn that noise comes last.
 """
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from subaspect.denoiser.features import NUMBERS, ORDER, SYMBOLS
+from subaspect.denoiser.features import NUMBERS, SYMBOLS
 
 Array = Any
 """A numpy array or a torch tensor."""
@@ -52,7 +51,7 @@ def shapes(words: int, width: int) -> dict[str, tuple[int, ...]]:
     for head, outputs in _HEADS.items():
         sizes |= {f"{head}_hidden": (width, width), f"{head}_hidden_bias": (width,)}
         sizes |= {f"{head}_output": (width, outputs), f"{head}_output_bias": (outputs,)}
-    return sizes | {"pair": (width, width), "order": (ORDER, width)}
+    return sizes | {"pair": (width, width)}
 
 
 def forward(weights: Mapping[str, Array], inputs: Mapping[str, Array], operations: Operations) -> Outputs:
@@ -72,10 +71,8 @@ def forward(weights: Mapping[str, Array], inputs: Mapping[str, Array], operation
 
     symbols = inputs["symbols"]
     embedded = take(weights["embedding"], symbols.reshape(-1)).reshape(*symbols.shape, -1).sum(1)
-    unordered = block(1, block(0, embedded + inputs["numbers"] @ weights["numbers"]))
-    words = block(2, unordered + inputs["order"] @ weights["order"])
+    state = block(1, block(0, embedded + inputs["numbers"] @ weights["numbers"]))
+    words = block(2, state + inputs["order"] @ weights["order"] if "order" in inputs else state)
     pairs = words + take(words, inputs["next"]) @ weights["pair"]
-    extract, length = head("summary", unordered).T
-    return Outputs(
-        head("unigram", words), head("bigram", pairs)[:, 0], head("sentence", unordered)[:, 0], extract, length
-    )
+    extract, length = head("summary", state).T
+    return Outputs(head("unigram", words), head("bigram", pairs)[:, 0], head("sentence", state)[:, 0], extract, length)

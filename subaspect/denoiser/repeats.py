@@ -23,10 +23,8 @@ class Statement:
         self.subject = _content(words[:verb])
         self.verb, self.described = words[verb], words[0] == "the"
 
-    def repeats(self, other: "Statement", share: float) -> bool:
-        """Whether `other` has this share of the distinct words, and nothing sets the two apart."""
-        if len(self.distinct & other.distinct) < share * len(self.distinct):
-            return False
+    def repeats(self, other: "Statement") -> bool:
+        """Whether nothing sets this apart from `other`, which has most of its words."""
         if self.negated != other.negated or not self.numbers <= other.distinct:
             return False
         return not (self._opposes(other) or other._opposes(self) or self._is_parallel(other))

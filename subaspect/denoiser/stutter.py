@@ -2,23 +2,26 @@
 
 from itertools import pairwise
 
-from subaspect.denoiser.grammar import LONGEST, NEGATIONS, is_number
+from subaspect.denoiser.grammar import LONGEST, NEGATIONS, is_nominal, is_number
 from subaspect.denoiser.tokens import is_word
 
 _JOINERS: tuple[list[str], ...] = ([], [","], ["and"], ["or"], [",", "and"])
+_NEVER_TWICE = ("the", "an", "of", "and")
 
 
 def stutters(tokens: list[str]) -> list[int]:
     """The indices of the tokens that only say again what came just before."""
-    if len(tokens) > LONGEST or len(set(pairwise(tokens))) == len(tokens) - 1:
+    if len(tokens) > LONGEST:
         return []
-    kept = list(range(len(tokens)))
+    kept = [i for i, token in enumerate(tokens) if token not in _NEVER_TWICE or tokens[i + 1 : i + 2] != [token]]
     while echo := _first_echo([tokens[i] for i in kept]):
         del kept[echo]
     return sorted(set(range(len(tokens))).difference(kept))
 
 
 def _first_echo(tokens: list[str]) -> slice | None:
+    if len(set(pairwise(tokens))) == len(tokens) - 1:
+        return None
     places: dict[tuple[str, str], list[int]] = {}
     for again, pair in enumerate(pairwise(tokens)):
         for first in places.setdefault(pair, []):
@@ -43,4 +46,7 @@ def _is_echo(phrase: list[str], joiner: list[str], rest: list[str]) -> bool:
         return False
     # A short phrase may be meant: "New York, New York", "the king and the king's men", "in May or in May 2020".
     ends_there = not rest or not is_word(rest[0])
-    return len(words) >= (2 if not joiner else 3) and (ends_there or not joiner or len(words) >= 5)
+    if not joiner:
+        return len(words) >= 2
+    is_name = "and" in joiner and len(words) == 2 and all(map(is_nominal, words))
+    return len(words) >= 5 or (ends_there and (len(words) >= 3 or is_name))

@@ -1,13 +1,14 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from subaspect.denoiser.editor import NUMPY
+from subaspect.denoiser.editor import NUMPY, Editor
 from subaspect.denoiser.editor_task import TORCH, EditorTask
 from subaspect.denoiser.expected import ExpectedRouge
-from subaspect.denoiser.features import Words, describe
+from subaspect.denoiser.features import Article, Words, describe
 from subaspect.denoiser.lexicon import Lexicon
 from subaspect.denoiser.network import forward
 from subaspect.denoiser.noise import add_noise
@@ -15,6 +16,7 @@ from subaspect.denoiser.noise_settings import NoiseSettings
 from subaspect.denoiser.seq2seq.settings import Seq2SeqSettings
 from subaspect.denoiser.seq2seq.task import Seq2SeqTask
 from subaspect.denoiser.settings import EditorSettings
+from subaspect.modelfile import ModelFile
 from subaspect.refiner import Refiner
 from subaspect.selector.lexrank import lexrank
 from subaspect.storage import Location
@@ -56,6 +58,20 @@ def test_twenty_documents_teach_the_editor_what_reaches_a_reference(tmp_path):
         assert refiner(row["reference"]).sentences == row["reference"]
 
 
+@pytest.mark.parametrize(
+    ("article", "length", "gain"),
+    [(None, 13.42328, 0.78443), (["news1 news2 filler3 .", "news2 filler4 ."], 12.88608, 0.78273)],
+)
+def test_an_older_model_judges_as_it_did_when_it_was_stored(article, length, gain):
+    """It was trained on `document`s, when the network took the sentences' order and fewer features of the article."""
+    folder, sentences = Path(__file__).with_name("editor_with_order"), document(100)["sentences"]
+    editor = Editor(ModelFile.load(Location.of(folder)))
+    rouge = editor.judge([["news2"], ["filler3"], ["news1"]], article and Article(article, editor.lexicon)).rouge
+    assert (rouge.reference_length, rouge.gain([1])) == pytest.approx((length, gain), abs=1e-4)
+    refined = Refiner.load(folder)(sentences, article and sentences)
+    assert refined.sentences == [sentence for sentence in sentences if "news" in sentence]
+
+
 def test_a_runs_encoder_decoder_gives_an_edit_for_each_sentence(tmp_path):
     settings = Seq2SeqSettings(vocabulary=300, embedding=8, hidden=8, beam=1, training=TrainingSettings(epochs=1))
     refined = train(Seq2SeqTask(settings), tmp_path)(["news1 news2 .", "news3 ."])
@@ -74,16 +90,23 @@ def test_numpy_on_one_summary_equals_torch_on_a_batch():
         np.testing.assert_allclose(batch, np.concatenate(singles), atol=1e-4)
 
 
+def test_a_long_summary_is_pooled_as_a_short_one_is():
+    rng = np.random.default_rng(0)
+    for size in (20, 2000):
+        rows, groups = rng.normal(size=(size, 4)).astype(np.float32), rng.permutation(size) % 7
+        np.testing.assert_allclose(NUMPY.mean(rows, groups), [rows[groups == n].mean(0) for n in range(7)], atol=1e-5)
+
+
 def test_with_certain_predictions_the_expected_gain_is_the_true_one():
     words = Words([list("abca"), list("abx")])
     reference = "aabc"
     unigrams = np.array([[reference.count(word) > n for n in range(4)] for word in dict.fromkeys(words.stems)], float)
     bigrams = np.array([bool(b) and a + b in reference for a, b in dict.fromkeys(words.bigrams)], float)
     expected = ExpectedRouge(describe(words, Lexicon.count([], 1), None), unigrams, bigrams, len(reference))
-    # Four words and two bigrams match, with or without the second sentence; a second "a b" counts for an eighth.
-    assert expected.gain([4, 5, 6]) == pytest.approx(100 * (6 / 8 - 6.125 / 11))
+    # Four words and two bigrams, at half each, match with or without the second sentence. A second "a b" adds 1/16.
+    assert expected.gain([4, 5, 6]) == pytest.approx(100 * (5 / 8 - 5.0625 / 11))
     expected.remove([4, 5, 6])
-    assert expected.cost([1]) == 3
+    assert expected.cost([1]) == 2
 
 
 def test_lexrank_picks_the_sentences_that_the_others_resemble():

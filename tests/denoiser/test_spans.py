@@ -3,7 +3,7 @@ import re
 import pytest
 
 from subaspect.denoiser.edits import Edit
-from subaspect.denoiser.spans import candidates
+from subaspect.denoiser.spans import candidates, first_names
 from subaspect.denoiser.stutter import stutters
 from subaspect.denoiser.tokens import tokenize
 
@@ -33,6 +33,24 @@ def shortened(sentence):
         "The ferry<, which was built in 1990,> has been sold.",
         "The crew thanked the captain<, 52,> in a short letter.",
         "The ferry was sold to a firm in the U.S.<, the company said.>",
+        "The ferry was sold to a Danish firm< in 2019>.",
+        "The ferry struck a pier< at the naval base> on Monday.",
+        "Bergen earned a narrow win< over Oslo>.",
+        "The ferry has< also> lost its licence to sail.",
+        "A tug made the< dramatic> rescue in high seas.",
+        "The owner admitted< that> the ferry was too old.",
+        "<Ferry captain >Jo Smith was praised by the crew.",
+        "<Stranded: >The ferry is adrift off the coast.",
+        "Police said the captain<, who is 52,> was not to blame.",
+        "The captain, 52<, of Bergen>, was praised by the crew.",
+        "The ferry was towed to port< and its owner was fined>.",
+        "The ferry was towed to port< in a bid to save its cargo>.",
+        "The ferry was towed to port<, followed by two tugs>.",
+        "The ferry was sold to Nordic Lines<, the firm that built it>.",
+        "The ferry was towed to Bergen<, where it will unload cars, vans and lorries>.",
+        "The ferry left the port< as its owner faces new charges>.",
+        "Bergen leads the yacht race< after a fast first leg>.",
+        "The ferry is safe to sail< following a long refit>, its owner said.",
         "the ferry was towed to port< , the coast guard said> .",
         "the ferry drifted 40 kilometres< -lrb- 25 miles -rrb-> down the coast .",
     ],
@@ -58,6 +76,15 @@ def test_a_cut_repairs_only_what_it_breaks(sentence, expected):
     assert shortened(sentence) == ({expected} if expected else set())
 
 
+def test_a_sentence_gets_a_capital_when_its_opening_goes_with_a_dateline():
+    assert "The ferry was towed to port." in shortened("(CNN) However, the ferry was towed to port.")
+
+
+def test_a_name_is_shortened_only_when_it_is_repeated_and_the_text_has_its_short_form():
+    summary = ["Jo Smith joined West Ham.", "West Ham thanked Jo Smith.", "The Jo Smith Trust was set up."]
+    assert list(first_names(list(map(tokenize, summary)), ["Smith said so."])) == [(1, 3)]
+
+
 @pytest.mark.parametrize(
     "sentence",
     [
@@ -66,7 +93,7 @@ def test_a_cut_repairs_only_what_it_breaks(sentence, expected):
         "The ferry will sail again in May, if the owner agrees.",
         "The ferry was thought to be lost, but it turned up in Bergen.",
         '"It was a very long way home," an official said.',
-        "We were very lucky to get home, an official said.",
+        "We were lucky to get home, an official said.",
         'The captain said: "It was a long night, which ended well."',
         "The ferry is the safest in the world, its owner said.",
         "The ferry will be sold in May -- barring a late offer.",
@@ -81,7 +108,24 @@ def test_a_cut_repairs_only_what_it_breaks(sentence, expected):
         "Each passenger may bring their friend(s) on board.",
         "The ferry will not sail on Monday.",
         "The ferry was due in port on Monday, 5 May.",
-        "The ferry had a hit-and-run crash in the harbour.",
+        "The ferry is the safest afloat, its owner told reporters.",
+        "The owner faces claims of neglect, which he denies.",
+        "The crew will be paid after they sign the new contract.",
+        "The owner said firms in the port rely on the ferry.",
+        "The next sailing will be held on Monday.",
+        "The owner spoke to the Mail on Sunday.",
+        "The yard sold forty ferries last year.",
+        "The crew put the cargo in the hold.",
+        "The yard built the largest ferry in Norway.",
+        "The captain met the crew at St. Olav's pier.",
+        "The ferry company had a superb season.",
+        "The ferry was sunk by an incredible wave.",
+        "The next ferry to Bergen is later this week.",
+        "The owner believes the captain and the mate were drunk.",
+        "The ferry hit a rock, lost a propeller and drifted to the shore.",
+        "The owner described the ferry as a wreck that sank twice.",
+        "The captain is the only sailor who was aboard.",
+        "The ferry had a hit-and-run crash with a yacht.",
     ],
 )
 def test_nothing_can_go(sentence):
@@ -94,6 +138,7 @@ def test_nothing_can_go(sentence):
         "The ferry was towed to port< to port> by a tug.",
         "He was charged with theft of a boat< and theft of a boat>.",
         "It calls at the north pier<, the north pier, the north pier>.",
+        "It was towed to< the> the port by Jo Smith< and Jo Smith>.",
         "The ferry sails from New York, New York.",
         "It sank again and again.",
         "The captain had had enough.",
@@ -104,7 +149,7 @@ def test_nothing_can_go(sentence):
 )
 def test_only_a_phrase_said_twice_by_mistake_goes(marked):
     sentence = re.sub("[<>]", "", marked)
-    assert Edit.cut(sentence, stutters(tokenize(sentence))).text == re.sub("<.*>", "", marked)
+    assert Edit.cut(sentence, stutters(tokenize(sentence))).text == re.sub("<.*?>", "", marked)
 
 
 def test_tokens_ignore_case_and_tokenization():
