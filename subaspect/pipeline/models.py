@@ -69,6 +69,7 @@ class ParaphraserRecipe(Recipe):
 
 class DenoiserRecipe(Recipe):
     name = "denoiser"
+    version = 2
     inputs = ("noise",)
 
     def identity(self) -> object:

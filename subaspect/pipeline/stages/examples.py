@@ -14,6 +14,7 @@ _DOCUMENTS = 10
 
 class Examples(Work):
     name = "examples"
+    version = 2
 
     def __init__(self, selector: Location, denoiser: Location, sentences: int | None) -> None:
         self.selector, self.denoiser, self.sentences = selector, denoiser, sentences

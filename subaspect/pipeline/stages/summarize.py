@@ -55,6 +55,7 @@ class Refine(Stage):
     """Refines the column `summary`, with the column `article` as its source."""
 
     name = "refine"
+    version = 2
     columns = {"summary": TEXT, "edits": EDITS}
 
     def __init__(self, denoiser: str, summary: str, article: str, inputs: tuple[str, ...] = ()) -> None:

@@ -41,7 +41,7 @@ class SummarizeSystems(Stage):
         """Without a model, no system may be a code, and the summaries have no subsets."""
         self.model, self.systems, self.shuffle_seed = model, systems, shuffle_seed
         stored = Stored.find(model, "selector") if model else None
-        self.stamp, self.neural = (stored.stamp, stored.neural) if stored else (None, False)
+        self.stamp, self.neural = stored and stored.stamp, bool(stored and stored.neural)
 
     def identity(self) -> object:
         return self.stamp, list(self.systems.items()), self.shuffle_seed
@@ -102,6 +102,7 @@ class SummarizeSystems(Stage):
 
 class RefineSystems(Stage):
     name = "refine"
+    version = 2
     inputs = ("summarize",)
     columns = {"refined": pa.list_(pa.struct({"system": pa.string(), "sentences": TEXT, "actions": TEXT}))}
 
