@@ -1,4 +1,4 @@
-"""The encode stage through Ray against as many bare processes, once each has started.
+"""The encode stage through Ray against as many bare processes, and against one actor, once each has started.
 
 python benchmarks/ray_throughput.py CNNDM/validation --rows 96
 """
@@ -72,19 +72,22 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--shard-rows", type=int, default=12)
     args = parser.parse_args()
-    pool = {"min_workers": args.workers, "max_workers": args.workers, "device": "cpu"}
-    settings = Settings.load(args.preset).updated({"shard_rows": args.shard_rows, "resources.encode": pool})
+    settings = Settings.load(args.preset).updated({"shard_rows": args.shard_rows})
 
-    with tempfile.TemporaryDirectory() as folder:
-        job = Job(Location.of(folder), settings)
-        shards = read_input(job, files.find(args.corpus), "required", args.rows)
-        rows = [shard.load() for shard in shards]
-        documents = sum(map(len, rows))
-        on_ray = rate(documents, through_ray(job, shards), args.workers)
+    on_ray = {}
+    for workers in {1, args.workers}:
+        pool = {"min_workers": workers, "max_workers": workers, "device": "cpu"}
+        with tempfile.TemporaryDirectory() as folder:
+            job = Job(Location.of(folder), settings.updated({"resources.encode": pool}))
+            shards = read_input(job, files.find(args.corpus), "required", args.rows)
+            rows = [shard.load() for shard in shards]
+            documents = sum(map(len, rows))
+            on_ray[workers] = rate(documents, through_ray(job, shards), workers)
     disconnect()
-    alone = rate(documents, bare(settings.encoder, rows, args.workers), args.workers)
+    alone, pooled = rate(documents, bare(settings.encoder, rows, args.workers), args.workers), on_ray[args.workers]
     print(f"{documents} documents, {args.workers} worker(s)")
-    print(f"bare processes {alone:.3f} documents/s; Ray {on_ray:.3f} documents/s, {on_ray / alone:.0%}")
+    print(f"bare processes {alone:.3f} documents/s; Ray {pooled:.3f} documents/s, {pooled / alone:.0%}")
+    print(f"one actor {on_ray[1]:.3f} documents/s; {args.workers} give {pooled / on_ray[1]:.2f} times that")
 
 
 if __name__ == "__main__":
