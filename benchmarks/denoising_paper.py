@@ -36,7 +36,7 @@ from subaspect.storage import Location
 from subaspect.training.loop import fit
 from subaspect.training.task import Row, Split
 
-DOCUMENTS = {"paraphraser": 10_000, "repeat": 4_000, "replace": 16_000, "extra": 38_000, "mixture": 38_000}
+DOCUMENTS = {"paraphraser": 10_000, "repeat": 4_000, "replace": 16_000, "extra": 38_000, "mixture": 12_000}
 KINDS = ("repeat", "replace", "extra", "mixture")
 VALIDATION_DOCUMENTS = 100
 LEAST_RECALL = 0.5
@@ -143,7 +143,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=2000, help="held-out rows for the model trained on repeat noise")
     parser.add_argument("--compared", type=int, default=2000, help="held-out rows for all four models")
     parser.add_argument("--whole-file", action="store_true", help="also score the repeat model on every row")
-    parser.add_argument("--articles", type=int, default=100, help="test articles to denoise whole")
+    parser.add_argument("--articles", type=int, default=50, help="test articles to denoise whole")
     args = parser.parse_args()
     torch.set_num_threads(1)
 

@@ -46,27 +46,24 @@ def train(order: Order, placement: Placement, wait: float, show: Callable[[float
             failure_config=ray.train.FailureConfig(max_failures=_RESTARTS, controller_failure_limit=starts),
         ),
     )
-    ended = threading.Event()
+    failures: list[Exception] = []
 
-    def watch() -> None:
-        while not ended.wait(1):
+    def fit() -> None:
+        try:
+            trainer.fit()
+        except Exception as error:
+            failures.append(error)
+
+    # In the main thread Ray Train would take over Ctrl-C for good, and answer it by exiting without a word.
+    fitting = threading.Thread(target=fit, daemon=True)
+    fitting.start()
+    with while_there_is_room(order.recipe.name, placement, wait):
+        while fitting.is_alive():
+            fitting.join(1)
             with suppress(OSError):
                 show(order.note.read_json()["done"])
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        with while_there_is_room(order.recipe.name, placement, wait):
-            try:
-                trainer.fit()
-            except SystemExit as ending:
-                # Ray Train answers Ctrl-C by exiting as if all had gone well.
-                raise (ending if ending.code else KeyboardInterrupt()) from None
-    except ray.train.TrainingFailedError as error:
-        raise SubaspectError(f"{order.recipe.name} failed: {error}".strip()) from None
-    finally:
-        ended.set()
-        watcher.join()
+    if failures:
+        raise SubaspectError(f"{order.recipe.name} failed: {failures[0]}".strip())
     note = order.note.read_json()
     if "failure" in note:
         raise SubaspectError(f"{order.recipe.name} failed: {note['failure']}")

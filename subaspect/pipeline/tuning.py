@@ -36,6 +36,7 @@ from subaspect.sweep.space import REDUCTION, Changes, Range, Space
 log = logging.getLogger("subaspect")
 _RESTARTS = 5
 _VARIABLES = {
+    "RAY_AIR_NEW_OUTPUT": "0",  # The new reporter prints a banner even when told to be silent.
     "TUNE_DISABLE_SIGINT_HANDLER": "1",  # Otherwise Ctrl-C looks like the end of the search.
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
     "TUNE_WARN_EXCESSIVE_EXPERIMENT_CHECKPOINT_SYNC_THRESHOLD_S": "0",
