@@ -140,8 +140,7 @@ def main() -> None:
     parser.add_argument("systems")
     parser.add_argument("folder", type=Location.of)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every model's training documents")
-    parser.add_argument("--rows", type=int, default=2000, help="held-out rows for the model trained on repeat noise")
-    parser.add_argument("--compared", type=int, default=2000, help="held-out rows for all four models")
+    parser.add_argument("--rows", type=int, default=2000, help="held-out rows to score")
     parser.add_argument("--whole-file", action="store_true", help="also score the repeat model on every row")
     parser.add_argument("--articles", type=int, default=50, help="test articles to denoise whole")
     args = parser.parse_args()
@@ -151,8 +150,7 @@ def main() -> None:
     # Ids are hashes, so their order is a random one. Those that start with 0 were used to choose the settings.
     systems = sorted(pyarrow.parquet.read_table(args.systems).to_pylist(), key=lambda row: row["id"])
     held_out = [row for row in systems if not row["id"].startswith("0")]
-    experiment.table("RNN, held out", held_out[: args.rows], "rnn", "highlights", ("repeat",))
-    experiment.table("RNN, held out", held_out[: args.compared], "rnn", "highlights", KINDS)
+    experiment.table("RNN, held out", held_out[: args.rows], "rnn", "highlights", KINDS)
     experiment.table("Whole articles", experiment.rows("test", args.articles), "sentences", "reference", ("mixture",))
     if args.whole_file:
         experiment.table("RNN, the whole file", systems, "rnn", "highlights", ("repeat",))

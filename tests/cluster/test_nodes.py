@@ -23,6 +23,7 @@ def test_stages_land_on_their_nodes_also_when_those_join_late(tiny_encoder, tmp_
         cluster.add("gpu", cpus=4, gpus=1)
         drill.held("encode", job)
         cluster.remove("cpu-1")
+        until(lambda: "has been marked dead" in job.output, job)
         drill.release("encode")
         until(lambda: "label: waiting up to 900 s for 1 worker(s) with 1 CPU on nodes without a GPU" in job.output, job)
         cluster.add("cpu-2")
