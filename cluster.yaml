@@ -9,14 +9,6 @@ provider:
   type: aws
   region: us-east-1
   cache_stopped_nodes: false
-  security_group:
-    GroupName: subaspect
-    IpPermissions:
-      - IpProtocol: tcp
-        FromPort: 22
-        ToPort: 22
-        IpRanges:
-          - CidrIp: 203.0.113.1/32 # CHANGE to your own address.
 
 auth:
   ssh_user: ubuntu
@@ -30,7 +22,10 @@ available_node_types:
       InstanceType: m6i.xlarge
       # CHANGE to an Ubuntu 24.04 image with NVIDIA's driver, such as the Deep Learning Base GPU AMI of your region.
       ImageId: &image ami-00000000000000000
-      # CHANGE: it needs the bucket, and the right to start and stop the workers.
+      # CHANGE to a group that allows all traffic between its members, and SSH from your address alone. A group that
+      # Ray makes would open SSH to everyone.
+      SecurityGroupIds: &group [sg-00000000000000000]
+      # CHANGE: it needs the bucket, the right to start and stop the workers, and iam:PassRole for their role.
       IamInstanceProfile: {Name: subaspect-head}
       BlockDeviceMappings: &disk
         - DeviceName: /dev/sda1
@@ -42,6 +37,7 @@ available_node_types:
     node_config:
       InstanceType: m6i.4xlarge
       ImageId: *image
+      SecurityGroupIds: *group
       # CHANGE: it needs the bucket.
       IamInstanceProfile: &worker {Name: subaspect-worker}
       InstanceMarketOptions: &spot {MarketType: spot}
@@ -53,6 +49,7 @@ available_node_types:
     node_config:
       InstanceType: g5.xlarge
       ImageId: *image
+      SecurityGroupIds: *group
       IamInstanceProfile: *worker
       InstanceMarketOptions: *spot
       BlockDeviceMappings: *disk

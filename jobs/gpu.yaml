@@ -5,4 +5,3 @@ resources:
   paraphraser: *gpu
   denoiser: *gpu
   trial: *gpu
-  borrow_gpu_nodes: false

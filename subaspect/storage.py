@@ -18,13 +18,14 @@ S3 = "s3://"
 
 
 @cache
-def _s3() -> fs.FileSystem:
+def _s3(bucket: str) -> fs.FileSystem:
     import boto3
 
-    # Given no region, pyarrow asks AWS for it, even where the bucket is on another server.
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+    # An instance profile brings no region, and pyarrow follows no redirect. AWS is not asked about another server's.
     return fs.S3FileSystem(
-        region=boto3.Session().region_name or "us-east-1",
-        endpoint_override=os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"),
+        region=boto3.Session().region_name or ("us-east-1" if endpoint else fs.resolve_s3_region(bucket)),
+        endpoint_override=endpoint,
         retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=12),
         allow_delayed_open=True,  # A small file then takes one request, not the three of a multipart upload.
     )
@@ -57,7 +58,7 @@ class Location:
 
     @property
     def filesystem(self) -> fs.FileSystem:
-        return _s3() if self.remote else fs.LocalFileSystem()
+        return _s3(self.path.partition("/")[0]) if self.remote else fs.LocalFileSystem()
 
     @property
     def path(self) -> str:

@@ -34,10 +34,13 @@ _NEEDS_PLACE = g.stemmed(
     " spend spent base include invest result believe interest role part faith confidence trust rise increase fall drop"
     " cut change difference delay stake share say hand look chance attempt shock anger success experience career"
     " degree get got have had stand stood join"
+    " ban illegal legal legalize allow approve permit prohibit outlaw available"
 )
 """Words that a following "in" or "at" may complete."""
 _NO_PLACES = g.listed(
     "least all most once risk fault stake large odds charge common mind favour favor row case way helm"
+    " principle theory practice error absentia vain secret private self defence defense exchange return jest general"
+    " children adults babies infants patients people humans men women boys girls animals mice rats"
 )
 _CONTESTS = g.listed("win victory defeat loss draw match game clash friendly qualifier")
 

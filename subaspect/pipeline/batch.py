@@ -23,7 +23,7 @@ from subaspect.pipeline.progress import progress
 from subaspect.pipeline.settings import Workers
 from subaspect.pipeline.shards import Row, Shard, join, json_lines
 from subaspect.pipeline.stages.read import document_rows, read_input
-from subaspect.pipeline.work import Item, Stage
+from subaspect.pipeline.work import Stage
 from subaspect.storage import Location
 
 log = logging.getLogger("subaspect")
@@ -66,9 +66,9 @@ class Batch:
         if output.is_file or len(shards) <= _FEW_SHARDS:
             return output.write((shard.load() for shard in shards), self.layout, schemas)
         work = WriteParts(self.layout, self.layout.schema(schemas))
-        (job.store.folder / work.name).delete()  # The output is the user's, and may have changed since it was written.
         with output.parts() as names:
-            items = [Item(file.name, (shard, file), shard.rows) for shard, file in zip(shards, names, strict=False)]
+            items = [work.item(shard, file) for shard, file in zip(shards, names, strict=False)]
+            work.forget_changed(items, job.store, output.target)
             return sum(mark["rows"] for mark in job.complete(work, items, self.settings.resources.read))
 
     def here(self, documents: Iterator[tuple[str, Document | Rejected]], output: Output | None) -> list[Row]:

@@ -9,6 +9,10 @@ from subaspect.storage import S3, Location
 _BAD_CREDENTIALS = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken")
 
 
+class Unreachable(SubaspectError):
+    """The server may yet come back, which missing credentials or rights will not."""
+
+
 def find_input(source: str) -> list[Location]:
     """The input's files. If S3 yields none, boto3 is asked why, since pyarrow's errors do not tell the causes apart."""
     try:
@@ -25,7 +29,7 @@ def check_bucket(folder: Location, writing: bool = True) -> None:
     from botocore import config, exceptions
 
     bucket, _, key = (folder / f".{uuid.uuid4().hex}.probe").path.partition("/")
-    step = "list"
+    step, kind = "list", SubaspectError
     try:
         client = boto3.Session().client("s3", config=config.Config(connect_timeout=10, retries={"max_attempts": 2}))
         # First, because some servers answer a write to a missing bucket by making it.
@@ -45,12 +49,14 @@ def check_bucket(folder: Location, writing: bool = True) -> None:
             cause = f"The bucket {bucket} does not exist."
         elif code in _BAD_CREDENTIALS:
             cause = f"The credentials were not accepted ({code})."
+        elif code in ("AccessDenied", "403"):
+            cause = "Access is denied."
         else:
-            cause = "Access is denied." if code in ("AccessDenied", "403") else f"The server answered {code}."
-    except exceptions.ConnectionError:
-        cause = "The server does not answer. Check AWS_ENDPOINT_URL and the network."
+            kind, cause = Unreachable, f"The server answered {code}."
+    except (exceptions.ConnectionError, exceptions.HTTPClientError):
+        kind, cause = Unreachable, "The server does not answer. Check AWS_ENDPOINT_URL and the network."
     except exceptions.BotoCoreError as error:
         cause = f"{error}"
     else:
         return
-    raise SubaspectError(f"Cannot {step} {folder}. {cause}")
+    raise kind(f"Cannot {step} {folder}. {cause}")

@@ -12,6 +12,7 @@ from subaspect.metrics.scorer import Options, Scorer
 from subaspect.metrics.table import Tally
 from subaspect.pipeline import cluster
 from subaspect.pipeline.settings import ResourceSettings, Workers
+from subaspect.pipeline.watchdog import while_there_is_room
 
 
 class _Actor:
@@ -39,7 +40,8 @@ def tallies(
     blocks = [ray.put(pa.table({"items": [pickle.dumps(batch)]})) for batch in batches]
     placement = cluster.place("score", workers, len(blocks), resources)
     scored = placement.map_blocks(ray.data.from_arrow_refs(blocks), _Actor, (options, placement.device))
-    for row in scored.iter_rows():
-        if isinstance(result := pickle.loads(row["result"]), SubaspectError):
-            raise result
-        yield result
+    with while_there_is_room("score", placement, resources.wait):
+        for row in scored.iter_rows():
+            if isinstance(result := pickle.loads(row["result"]), SubaspectError):
+                raise result
+            yield result

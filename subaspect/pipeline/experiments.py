@@ -5,7 +5,7 @@ from typing import Any
 
 from subaspect.corpus import files
 from subaspect.metrics.table import Table
-from subaspect.pipeline.graph import BASELINE, Graph, codes
+from subaspect.pipeline.graph import BASELINE, Graph, codes, default_code
 from subaspect.pipeline.shards import Shard
 from subaspect.pipeline.stages.encode import Encode
 from subaspect.pipeline.stages.read import read_input
@@ -46,8 +46,7 @@ def _other_corpus(graph: Graph, corpus: str) -> Table:
 
 
 def _lengths(graph: Graph, test: Sequence[Shard]) -> Table:
-    # 111 is the paper's best code.
-    sources = ("lexrank", "111" if graph.settings.selector.kind == "paper" else "xxx")
+    sources = ("lexrank", default_code(graph.settings))
     systems = {f"{source}@{count}": (source, count) for source in sources for count in _LENGTHS}
     denoisers = {"overlap": "overlap", graph.settings.denoiser.kind: graph.denoiser[0].uri}
     return graph.score(graph.summarize(test, {BASELINE: ("lead", 3), **systems}, denoisers))

@@ -112,6 +112,11 @@ class Graph:
         return {split: list(islice(done, len(shards))) for split, shards in splits.items()}
 
 
+def default_code(settings: Settings) -> str:
+    """No code or, for the paper's selector, which needs one, the paper's best."""
+    return "111" if settings.selector.kind == "paper" else "xxx"
+
+
 def is_code(source: str) -> bool:
     """Whether a system is the selector under some code."""
     return set(source) <= set("01x")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import pyarrow as pa
+from pyarrow import fs
 
 from subaspect.corpus.formats import SUFFIXES, suffix
 from subaspect.errors import SubaspectError
@@ -16,7 +17,7 @@ from subaspect.pipeline.bucket import check_bucket
 from subaspect.pipeline.cluster import check_lasting
 from subaspect.pipeline.shards import Row, Shard, json_lines, to_table, write_table
 from subaspect.pipeline.store import Store
-from subaspect.pipeline.work import Attempts, Work
+from subaspect.pipeline.work import Attempts, Item, Work
 from subaspect.storage import Location
 
 _PART = re.compile(r"part-(\d{6,})\.parquet")
@@ -110,8 +111,24 @@ class WriteParts(Work):
     def __init__(self, layout: Layout, schema: pa.Schema) -> None:
         self.layout, self.schema = layout, schema
 
+    def item(self, shard: Shard, file: Location) -> Item:
+        # By the shard's files, since its key leaves out the kept columns.
+        sources = [part.file.name for part in shard.parts.values()]
+        return Item(self.key(sources, shard.rows, str(self.schema), file.name), (shard, file), shard.rows)
+
+    def forget_changed(self, items: Sequence[Item], store: Store, folder: Location) -> None:
+        """Remove the marks of the parts that have been changed or removed since. The output is the user's."""
+        found, marks = folder.files(), store.marks(self.name, [item.key for item in items])
+        for item in (item for item in items if item.key in marks):
+            if (file := item.content[1]) not in found or _stamp(found[file]) != marks[item.key]["stamp"]:
+                store.file(self.name, f"{item.key}.json").delete()
+
     def do(self, item: tuple[Shard, Location], key: str, store: Store, attempts: Attempts) -> None:
         start, (shard, file) = time.monotonic(), item
         rows = self.layout.rows(shard.load())
         write_table(file, to_table(rows, self.schema))
-        store.commit(self.name, key, {}, rows=len(rows), seconds=time.monotonic() - start)
+        store.commit(self.name, key, {}, rows=len(rows), stamp=_stamp(file.info()), seconds=time.monotonic() - start)
+
+
+def _stamp(info: fs.FileInfo) -> list[int]:
+    return [info.size, info.mtime_ns // 10**9]  # S3 gives whole seconds for one file, and may give more in a listing.

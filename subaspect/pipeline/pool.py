@@ -13,6 +13,7 @@ import ray.data
 from threadpoolctl import threadpool_limits
 
 from subaspect.errors import SubaspectError
+from subaspect.pipeline.bucket import Unreachable, check_bucket
 from subaspect.pipeline.cluster import Placement
 from subaspect.pipeline.store import Store
 from subaspect.pipeline.watchdog import while_there_is_room
@@ -43,8 +44,14 @@ class Actor:
     def outlast_storage(self, item: Item) -> None:
         deadline = time.monotonic() + self.wait
         while self.store.folder.remote and time.monotonic() < deadline:
-            with suppress(OSError):
+            try:
                 return self.do(item)
+            except (OSError, SubaspectError) as error:
+                # A reader's message wraps the error of the storage, whose text alone tells it from a damaged file's.
+                if not isinstance(error, OSError) and "AWS Error" not in str(error):
+                    raise
+            with suppress(Unreachable):
+                check_bucket(self.store.folder)  # This node may lack the credentials or the rights that the driver has.
             time.sleep(_PAUSE)
         return self.do(item)
 

@@ -7,6 +7,7 @@ from subaspect.corpus import files
 from subaspect.errors import SubaspectError
 from subaspect.hashing import digest
 from subaspect.pipeline import cluster, trial
+from subaspect.pipeline.bucket import check_bucket
 from subaspect.pipeline.folder import check_folder
 from subaspect.pipeline.graph import Graph, Splits
 from subaspect.pipeline.job import Job
@@ -29,7 +30,16 @@ def sweep(corpus: str | None, folder: Location, settings: Settings, space: Space
     space.check(settings)
     if "selector.kind" not in space.space:
         trial.check(space, settings)
+    if idle := trial.idle_keys(space, settings):
+        log.warning(
+            "Warning: %s cannot change the score of the system %s. A denoiser counts only under a `system` with "
+            "+refined, and relabelling only under selector.kind=paper.",
+            ", ".join(idle),
+            trial.system_of(space, settings),
+        )
     check_folder(folder, source)
+    if cache and cache.remote:
+        check_bucket(cache)
     if cache and not (cache / "stages" / "store.json").exists():
         raise SubaspectError(f"--cache takes the folder of a run or a sweep, and {cache} has no stages.")
     store = Store.open((cache or folder) / "stages")
@@ -90,7 +100,10 @@ def _search(corpus: str, store: Store, settings: Settings, ledger: Ledger) -> No
     trials = Trials(corpus, ledger.folder, store, settings, space, placement)
     log.info("%d trial(s), by %s search", space.size, space.search)
     trials.search(ledger)
-    if (best := ledger.best) and space.repeats:
+    for stopped in [each for each in ledger.ranked if each.status == "stopped"]:
+        if not ledger.best:  # The trials that it was stopped in favour of have failed since.
+            trials.finish([stopped.settings], ledger, ledger.trials)
+    if (best := ledger.best) and space.repeats and "seed" not in space.space:
         log.info("The best trial under %d other seed(s)", space.repeats)
-        seed = settings.updated(best.settings).seed
-        trials.repeat(best.settings, range(seed + 1, seed + 1 + space.repeats), ledger)
+        seeds = range(settings.seed + 1, settings.seed + 1 + space.repeats)
+        trials.finish([best.settings | {"seed": seed} for seed in seeds], ledger, ledger.repeats)

@@ -9,7 +9,7 @@ from subaspect.config import Settings
 from subaspect.errors import SubaspectError
 from subaspect.labels.codes import CODES
 from subaspect.pipeline.cluster import Placement
-from subaspect.pipeline.graph import BASELINE, Graph, Splits, codes, is_code
+from subaspect.pipeline.graph import BASELINE, Graph, Splits, codes, default_code, is_code
 from subaspect.pipeline.job import Job
 from subaspect.pipeline.order import Order
 from subaspect.pipeline.settings import Workers
@@ -58,8 +58,8 @@ class TrialJob(Job):
 
 
 def system_of(space: Space, settings: Settings) -> str:
-    """The summaries that a trial is scored on. 111 is the paper's best code."""
-    return space.system or ("111" if settings.selector.kind == "paper" else "xxx")
+    """The summaries that a trial is scored on."""
+    return space.system or default_code(settings)
 
 
 def read_for_tuning(job: Job, corpus: str) -> Splits:
@@ -92,6 +92,17 @@ def check(space: Space, settings: Settings) -> None:
             raise SubaspectError(f"The objective `following` needs a code as the system, not {source}.")
     elif settings.selector.kind == "paper" and source not in CODES:
         raise SubaspectError(f"The paper's selector needs all three bits, so it cannot be scored under {source}.")
+
+
+def idle_keys(space: Space, settings: Settings) -> list[str]:
+    """The swept keys that belong to a model which plays no part in the score."""
+    source, _, refined = system_of(space, settings).partition("+")
+    kinds = space.lists.get("selector.kind", [settings.selector.kind]) if is_code(source) else []
+    idle = ["resources.", "experiments."]
+    idle += [] if refined else ["noise.", "denoiser."]
+    idle += [] if "paper" in kinds else ["relabel.", "selector.paper."]
+    idle += [] if "set" in kinds else ["selector.set."]
+    return [key for key in space.space if key.startswith(tuple(idle))]
 
 
 def _measure(graph: Graph, space: Space) -> dict[str, float]:

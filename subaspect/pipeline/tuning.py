@@ -70,10 +70,10 @@ class Trials:
         recorder = _Recorder(ledger, ledger.trials, space)
         self._fit(domains, 1, recorder, num_samples=samples, search_alg=searcher, scheduler=_Asha(recorder))
 
-    def repeat(self, best: Changes, seeds: Sequence[int], ledger: Ledger) -> None:
-        """Run these settings on all the training data under other seeds."""
-        domains = {"changes": tune.grid_search([best | {"seed": seed} for seed in seeds])}
-        self._fit(domains, self.space.rungs, _Recorder(ledger, ledger.repeats, self.space), search_alg=self._variants())
+    def finish(self, changes: Sequence[Changes], ledger: Ledger, records: dict[str, Trial]) -> None:
+        """Run these trials on all the training data at once."""
+        domains = {"changes": tune.grid_search(changes)}
+        self._fit(domains, self.space.rungs, _Recorder(ledger, records, self.space), search_alg=self._variants())
 
     def _variants(self) -> BasicVariantGenerator | Searcher:
         most = self.settings.resources.trial.max_workers
@@ -159,10 +159,10 @@ class _Recorder(tune.Callback):
         record = self.record(trial)
         if "failure" in result:
             record.error = result["failure"]
-        elif result["rung"] > record.rung:
+        elif result["rung"] >= record.rung:
+            record.seconds += result["time_this_iter_s"] if result["rung"] > record.rung else 0
             record.rung, record.share, record.score = result["rung"], result["share"], result["score"]
             record.measures = result["measures"]
-            record.seconds += result["time_this_iter_s"]
         self._save()
 
     def on_trial_error(self, trial: Any, **_: Any) -> None:

@@ -15,6 +15,9 @@ _SECONDS_BETWEEN_LOOKS = 5
 @contextmanager
 def while_there_is_room(stage: str, placement: Placement, wait: float) -> Iterator[None]:
     """Ray's calls block, and give way only to Ctrl-C, so that is how they are ended. Its handler is restored after."""
+    if threading.current_thread() is not threading.main_thread():  # No other gets signals.
+        yield
+        return
     ended, starved = threading.Event(), threading.Event()
     main = threading.get_ident()
 

@@ -63,7 +63,8 @@ def test_each_script_runs_on_s3(script, head, s3, corpus, tiny_encoder, tmp_path
         "sweep": ([space, "--corpus", source], "best.yaml"),
         "refine": ([source, "--column", "highlights"], "part-000007.parquet"),
     }.get(script, ([source], "part-000007.parquet"))
-    job = head.submit(ROOT / "jobs", f"{script}.py", *arguments, "--out", out, "--config", config)
+    more = ["shard_rows=2" if script == "noise" else "seed=0"]  # Enough parts for the workers to write them.
+    job = head.submit(ROOT / "jobs", f"{script}.py", *arguments, "--out", out, "--config", config, "--set", *more)
     assert s3.SECRET not in job.ends_with(0)
     assert (out / result).info().size
     assert not any(s3.SECRET.encode() in file.read_bytes() for file in out.files(recursive=True))

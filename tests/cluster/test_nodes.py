@@ -10,7 +10,7 @@ from subaspect.config import read_yaml
 @pytest.mark.drill
 def test_stages_land_on_their_nodes_also_when_those_join_late(tiny_encoder, tmp_path):
     """The cluster has no workers at first, loses its CPU node while it encodes, and runs with the shipped gpu.yaml."""
-    resources = read_yaml(ROOT / "jobs" / "gpu.yaml")["resources"]
+    resources = read_yaml(ROOT / "jobs" / "gpu.yaml")["resources"] | {"borrow_gpu_nodes": False}
     settings = [*tiny(tiny_encoder), *(f"resources.{key}={value}" for key, value in resources.items())]
     with Cluster() as cluster:
         corpus = write_corpus(tmp_path / "corpus", FILES)

@@ -1,11 +1,15 @@
 """Reading and writing s3:// URIs, against SeaweedFS on loopback."""
 
+from unittest import mock
+
 import pytest
 
 from subaspect.cli import main
 from subaspect.corpus.files import SAMPLE
 from subaspect.errors import SubaspectError
+from subaspect.pipeline import pool
 from subaspect.pipeline.bucket import check_bucket
+from subaspect.pipeline.store import Store
 from subaspect.storage import Location
 
 
@@ -46,3 +50,16 @@ def test_an_input_that_cannot_be_found_names_the_cause(s3, capsys):
     ):
         assert main(["summarize", f"s3://{source}"]) == 1
         assert cause in capsys.readouterr().err
+
+
+def test_a_worker_waits_for_a_server_but_not_for_rights(s3, monkeypatch):
+    actor = pool.Actor(None, Store(Location.of("s3://news/stages"), ""), None, "job", wait=900)
+    monkeypatch.setattr(pool, "_PAUSE", 0)
+    outage = "AWS Error NETWORK_CONNECTION during GetObject operation"
+    actor.do = mock.Mock(side_effect=[OSError(outage), SubaspectError(f"Cannot read it: {outage}"), None, OSError()])
+    actor.outlast_storage(None)
+    assert actor.do.call_count == 3
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "reader")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "reader-secret")
+    with pytest.raises(SubaspectError, match="Access is denied"):
+        actor.outlast_storage(None)

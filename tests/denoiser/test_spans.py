@@ -126,6 +126,9 @@ def test_a_name_is_shortened_only_when_it_is_repeated_and_the_text_has_its_short
         "The owner described the ferry as a wreck that sank twice.",
         "The captain is the only sailor who was aboard.",
         "The ferry had a hit-and-run crash with a yacht.",
+        "Regulators have banned the popular cough medicine in children.",
+        "The court convicted the former captain in absentia.",
+        "The new law makes such ferries illegal in Texas.",
     ],
 )
 def test_nothing_can_go(sentence):

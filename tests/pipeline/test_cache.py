@@ -159,10 +159,10 @@ def test_workers_write_a_large_folder_as_the_driver_writes_a_small_one(tmp_path,
     rows = [{"id": str(n), "text": f"Text {n}.", "summary": f"Summary {n}.", "year": n} for n in range(20)]
     noise = ["noise", str(write_rows(tmp_path / "in.jsonl", rows)), "--ray", "--keep", "year", "--out"]
     tables = []
-    for shard_rows, parts, written in ((1, 20, 20), (10, 2, 0), (1, 20, 20)):
+    for shard_rows, parts, written in ((1, 20, 20), (1, 20, 0), (10, 2, 0), (1, 20, 20)):
         without_ray.clear()
         assert main([*noise, str(tmp_path / "out"), "--set", f"shard_rows={shard_rows}"]) == 0
         assert len(list((tmp_path / "out").glob("part-*"))) == parts
         assert [stage for stage, _ in without_ray].count("write") == written
         tables.append(pq.read_table(tmp_path / "out"))
-    assert tables[0] == tables[1] == tables[2] and tables[0]["year"].to_pylist() == sorted(list(range(20)) * 3)
+    assert all(table == tables[0] for table in tables) and tables[0]["year"].to_pylist() == sorted(list(range(20)) * 3)

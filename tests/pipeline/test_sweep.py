@@ -1,11 +1,18 @@
 """Sweeps on Ray Tune, on the bundled sample with tiny models. The shared stages are done in this process."""
 
 import json
+import sys
+from unittest import mock
 
 import pytest
+import ray.cloudpickle
 
 from subaspect.cli import main
 from subaspect.config import Settings
+from subaspect.errors import SubaspectError
+from subaspect.pipeline import tuning
+
+ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
 
 @pytest.fixture
@@ -57,3 +64,29 @@ def test_a_search_goes_on_from_its_earlier_trials(sweep, search):
     first, second = (sweep(space, "--search", search, "--trials", trials)["trials"] for trials in ("2", "4"))
     assert len(first) == 2 and len(second) == 4 and second[:2] == first
     assert all(trial["settings"]["sentences"] in (1, 2) and trial["status"] == "done" for trial in second)
+
+
+def test_a_stopped_trial_is_finished_if_the_leader_fails(sweep, tmp_path, without_ray, monkeypatch):
+    """Its last rung is made to fail, as a training may diverge. The stages are another sweep's."""
+    sweep({"space": {"sentences": [1]}, "system": "lead", "rungs": 1})
+    shared = (tmp_path / "out").rename(tmp_path / "shared")
+    without_ray.clear()
+
+    def climb(job, *arguments, whole=tuning.climb):
+        for rung in whole(job, *arguments):
+            if (rung[0], job.settings.sentences) == (2, 1):
+                raise SubaspectError("Diverged.")
+            yield rung
+
+    def run(self, *arguments, whole=tuning.Trials._run):
+        with mock.patch.object(tuning, "climb", climb):
+            whole(self, *arguments)
+
+    class Failing(tuning.Trials):
+        _run = run
+
+    monkeypatch.setattr(tuning, "Trials", Failing)
+    space = {"space": {"sentences": [1, 6, 2]}, "system": "lead", "objective": "repeat_rate"}
+    found = sweep(space, "--cache", str(shared), "--set", "resources.trial.max_workers=1")
+    assert [trial["status"] for trial in found["trials"]] == ["failed", "stopped", "done"]
+    assert not without_ray and not (tmp_path / "out" / "stages").exists()

@@ -7,6 +7,7 @@ import pytest
 from subaspect.cli import main
 from subaspect.config import Settings
 from subaspect.labels.codes import ASPECTS, CODES
+from subaspect.pipeline.trial import idle_keys
 from subaspect.storage import Location
 from subaspect.sweep.ledger import Ledger, Trial
 from subaspect.sweep.objectives import measures
@@ -84,3 +85,13 @@ def test_the_best_trial_ran_to_the_end_and_its_file_means_the_same_under_any_pre
     assert json.loads((tmp_path / "sweep.json").read_text())["best"] == "trial b"
     assert len(Ledger(Location.of(tmp_path), found, "key").trials) == 3
     assert not Ledger(Location.of(tmp_path), found, "another key").trials
+
+
+def test_keys_that_cannot_change_the_score_are_found(tmp_path):
+    keys = "space: {relabel.lambda: [0], noise.copies: [1], selector.set.width: [8], sentences: [2]}"
+    for system, idle in (
+        ("xxx", ["relabel.lambda", "noise.copies"]),
+        ("lead+refined", ["relabel.lambda", "selector.set.width"]),
+    ):
+        assert idle_keys(Space.load(space(tmp_path, f"system: {system}\n{keys}")), Settings()) == idle
+    assert not any(idle_keys(found, Settings.load(defaults=found.settings)) for found in map(Space.load, SPACES))
