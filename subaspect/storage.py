@@ -31,7 +31,7 @@ def _s3(bucket: str) -> fs.FileSystem:
     )
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Location:
     """An absolute path or an s3:// URI. It holds no credentials, so it is safe to log and to send to a worker."""
 

@@ -27,6 +27,8 @@ log = logging.getLogger("subaspect")
 FORMAT = 1
 _SUMMED = ("rows", "rejected", "seconds")
 _SECONDS_BETWEEN_SAVES = 5
+_WAVE = 64
+"""Items for each worker in one dataset: enough that starting its actors, and waiting for its last, cost little."""
 
 
 class Job:
@@ -117,16 +119,20 @@ class Job:
     def _do(self, work: Work, items: list[Item], workers: Workers) -> Iterator[str]:
         idle_gpu = workers.device == "auto" and not work.neural
         asked = workers.model_copy(update={"device": "cpu"}) if idle_gpu else workers
-        placement = self._place(work.name, asked, len(items))
-        from subaspect.pipeline.pool import run_pool
-
         weights = {item.key: max(1, item.weight) for item in items}
-        done, total = 0, sum(weights.values())
+        done, total, start = 0, sum(weights.values()), 0
         with progress(work.name) as show:
-            for key in run_pool(work, items, self.store, placement, self.settings.resources.wait):
-                done += weights.pop(key, 0)
-                show(done / total)
-                yield key
+            # Ray Data remembers every task of a dataset on the driver, so a long stage is a run of datasets.
+            while start < len(items):
+                placement = self._place(work.name, asked, len(items) - start)
+                from subaspect.pipeline.pool import run_pool
+
+                wave = items[start : start + _WAVE * max(8, placement.now)]
+                start += len(wave)
+                for key in run_pool(work, wave, self.store, placement, self.settings.resources.wait):
+                    done += weights.pop(key, 0)
+                    show(done / total)
+                    yield key
 
     def _train(self, order: Order, workers: Workers) -> None:
         placement = self._place(order.recipe.name, workers, sum(shard.rows for shard in order.train))

@@ -19,7 +19,7 @@ SPANS = pa.list_(INDICES)
 VECTORS = pa.list_(pa.list_(pa.float32()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Part:
     file: Location
     key: str
@@ -27,7 +27,7 @@ class Part:
     rows: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Shard:
     parts: Mapping[str, Part]
     """By stage, starting with "read"."""

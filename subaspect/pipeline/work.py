@@ -113,7 +113,7 @@ class Stage(Work):
         return [{"id": row["id"], **added} for row, added in zip(rows, self.process(rows), strict=True)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Item:
     key: str
     content: Any

@@ -166,3 +166,10 @@ def test_workers_write_a_large_folder_as_the_driver_writes_a_small_one(tmp_path,
         assert [stage for stage, _ in without_ray].count("write") == written
         tables.append(pq.read_table(tmp_path / "out"))
     assert all(table == tables[0] for table in tables) and tables[0]["year"].to_pylist() == sorted(list(range(20)) * 3)
+
+
+def test_a_long_stage_goes_in_waves_and_each_item_is_done_once(tmp_path, write_rows, without_ray, monkeypatch):
+    monkeypatch.setattr("subaspect.pipeline.job._WAVE", 1)
+    file = write_rows(tmp_path / "in.jsonl", [{"text": f"Text {n}.", "summary": f"Summary {n}."} for n in range(17)])
+    assert main(["noise", str(file), "--ray", "--out", str(tmp_path / "o.jsonl"), "--set", "shard_rows=1"]) == 0
+    assert len(without_ray) == len(set(without_ray)) == 2 + 17
