@@ -27,7 +27,7 @@ def relative(found):
 @pytest.fixture(params=["local", "s3"])
 def home(request, tmp_path, monkeypatch):
     """How a user names tmp_path/corpus: as a path, or as a URI served from that folder."""
-    monkeypatch.setattr(storage, "_s3", lambda: fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem()))
+    monkeypatch.setattr(storage, "_s3", lambda bucket: fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem()))
     return str(tmp_path / "corpus") if request.param == "local" else "s3://corpus"
 
 

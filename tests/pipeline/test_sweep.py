@@ -78,14 +78,14 @@ def test_a_stopped_trial_is_finished_if_the_leader_fails(sweep, tmp_path, withou
                 raise SubaspectError("Diverged.")
             yield rung
 
-    def run(self, *arguments, whole=tuning.Trials._run):
-        with mock.patch.object(tuning, "climb", climb):
-            whole(self, *arguments)
+    def with_resources(trial, resources, unpatched=tuning.tune.with_resources):
+        def failing(config):
+            with mock.patch.object(tuning, "climb", climb):
+                trial(config)
 
-    class Failing(tuning.Trials):
-        _run = run
+        return unpatched(failing, resources)
 
-    monkeypatch.setattr(tuning, "Trials", Failing)
+    monkeypatch.setattr(tuning.tune, "with_resources", with_resources)
     space = {"space": {"sentences": [1, 6, 2]}, "system": "lead", "objective": "repeat_rate"}
     found = sweep(space, "--cache", str(shared), "--set", "resources.trial.max_workers=1")
     assert [trial["status"] for trial in found["trials"]] == ["failed", "stopped", "done"]
