@@ -12,6 +12,7 @@ from subaspect.corpus.document import Document, Rejected
 from subaspect.devices import Device
 from subaspect.errors import SubaspectError
 from subaspect.pipeline.bucket import find_input
+from subaspect.storage import Location
 
 if TYPE_CHECKING:
     from subaspect.pipeline.batch import Batch
@@ -73,10 +74,17 @@ def add_ray_choice(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def documents(source: str, settings: Settings, references: References) -> Iterator[tuple[str, Document | Rejected]]:
-    """The input's rows, read in this process, each with its file's name."""
-    if source != STDIN:
-        return reader.read_named(find_input(source), settings.corpus, references)
+def input_files(source: str) -> list[Location]:
+    """No file stands for standard input."""
+    return [] if source == STDIN else find_input(source)
+
+
+def documents(
+    found: list[Location], settings: Settings, references: References
+) -> Iterator[tuple[str, Document | Rejected]]:
+    """The rows of `input_files`, read in this process, each with its file's name."""
+    if found:
+        return reader.read_named(found, settings.corpus, references)
     if sys.stdin.isatty():
         raise SubaspectError("Name a file, or pipe a text to standard input.")
     return (("standard input", row) for row in reader.read_stdin(settings.corpus))
@@ -86,14 +94,14 @@ def apply(batch: "Batch", source: str, out: str | None, ray: bool | None) -> "li
     """Run on Ray or in this process. Without `out`, returns the rows for printing."""
     from subaspect.pipeline.output import Output
 
-    found = [] if source == STDIN else find_input(source)
+    found = input_files(source)
     output = Output(out, found) if out else None
     if ray and not (found and output):
         raise SubaspectError("Ray needs files to read, and --out to write to.")
     if found and output and (batch.is_worth_ray(found) if ray is None else ray):
         batch.on_ray(found, output)
         return []
-    return batch.here(documents(source, batch.settings, batch.references), output)
+    return batch.here(documents(found, batch.settings, batch.references), output)
 
 
 def print_summaries(rows: "list[Row]") -> None:

@@ -63,7 +63,8 @@ def _write_page(args: argparse.Namespace, settings: Settings, request: Request, 
         raise SubaspectError(f"--html takes a new file whose name ends in .html, not {args.html}.")
     if args.out and args.input == common.STDIN:
         raise SubaspectError("Standard input can be read only once. Give --html or --out, or name a file.")
-    rows = (row for _, row in common.documents(args.input, settings, "ignored") if isinstance(row, Document))
+    found = common.input_files(args.input)
+    rows = (row for _, row in common.documents(found, settings, "ignored") if isinstance(row, Document))
     documents = list(islice(rows, args.limit or _DOCUMENTS_IN_A_PAGE))
     device = settings.resources.summarize.device
     options = asdict(request)
