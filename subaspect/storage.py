@@ -4,7 +4,8 @@ import json
 import os
 import posixpath
 import uuid
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,8 @@ from pyarrow import NativeFile, fs
 from subaspect.errors import SubaspectError
 
 S3 = "s3://"
+_ATTEMPTS = 12
+_FEW_FILES = 64
 
 
 @cache
@@ -26,7 +29,7 @@ def _s3(bucket: str) -> fs.FileSystem:
     return fs.S3FileSystem(
         region=boto3.Session().region_name or ("us-east-1" if endpoint else fs.resolve_s3_region(bucket)),
         endpoint_override=endpoint,
-        retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=12),
+        retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=_ATTEMPTS),
         allow_delayed_open=True,  # A small file then takes one request, not the three of a multipart upload.
     )
 
@@ -41,6 +44,11 @@ class Location:
     def of(cls, where: "str | os.PathLike[str] | Location") -> "Location":
         text = str(where)
         if text.startswith(S3):
+            if {":", "@"} & set(text.removeprefix(S3).partition("/")[0]):  # The message must not quote it.
+                raise SubaspectError(
+                    "An s3:// URI starts with its bucket. Give keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
+                    "and a server in AWS_ENDPOINT_URL."
+                )
             return cls(text.rstrip("/"))
         if "://" in text:
             raise SubaspectError(f"{text.split('://')[0]}:// is not supported. Give a local path or an s3:// URI.")
@@ -93,13 +101,16 @@ class Location:
             return bytes(stream.read())
 
     @contextmanager
-    def writing(self) -> Iterator[NativeFile]:
-        """A stream whose content appears here whole, or not at all."""
-        partial = self.parent / f".{uuid.uuid4().hex}.partial"
+    def writing(self, alone: bool = False) -> Iterator[NativeFile]:
+        """A stream whose content appears here whole, or not at all.
+
+        A writer that holds a lease is `alone`, and writes over what a killed one has left.
+        """
+        partial = self.parent / f".{self.name if alone else uuid.uuid4().hex}.partial"
         if not self.remote:
             os.makedirs(self.parent.path, exist_ok=True)
         try:
-            with self.filesystem.open_output_stream(partial.path) as stream:
+            with self.filesystem.open_output_stream(partial.path, compression=None) as stream:
                 yield stream
             partial._move_to(self)
         except BaseException:
@@ -137,8 +148,26 @@ class Location:
             self.filesystem.move(self.path, target.path)
             return
         import boto3
+        from botocore import config, exceptions
 
-        # pyarrow would copy it in one request, which S3 refuses above 5 GB.
+        client = boto3.Session().client(
+            "s3", config=config.Config(retries={"total_max_attempts": _ATTEMPTS, "mode": "standard"})
+        )
         bucket, key = self.path.split("/", 1)
-        boto3.Session().client("s3").copy({"Bucket": bucket, "Key": key}, *target.path.split("/", 1))
+        try:
+            # pyarrow would copy it in one request, which S3 refuses above 5 GB.
+            client.copy({"Bucket": bucket, "Key": key}, *target.path.split("/", 1))
+        except exceptions.ClientError as error:
+            raise OSError(f"Cannot write {target}. The server answered {error.response['Error']['Code']}.") from None
+        except exceptions.BotoCoreError as error:
+            raise OSError(f"Cannot write {target}. {error}") from error
         self.delete()
+
+
+def infos(files: Sequence[Location]) -> dict[Location, fs.FileInfo]:
+    """Each file's `info`. A folder that holds many of them is listed, which on S3 is a request for each thousand."""
+    listed: dict[Location, fs.FileInfo] = {}
+    for folder, count in Counter(file.parent for file in files).items():
+        if count > _FEW_FILES:
+            listed |= folder.files()
+    return {file: listed.get(file) or file.info() for file in files}

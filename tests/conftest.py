@@ -73,6 +73,7 @@ def without_ray(monkeypatch):
 
     monkeypatch.setattr(cluster, "connect", lambda settings: None)
     monkeypatch.setattr(cluster, "place", lambda *_: cluster.Placement("cpu", 1, 0, 1, 1, 1))
+    monkeypatch.setattr(cluster, "fit", lambda stage, placement, *_: placement)
     monkeypatch.setattr(pool, "run_pool", run_pool)
     monkeypatch.setattr(pool, "_limit_threads", lambda threads: None)
     return done

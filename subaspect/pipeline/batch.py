@@ -64,7 +64,7 @@ class Batch:
         texts = (shard.parts["read"].file for shard in shards if self.settings.corpus.keep)
         schemas = (pq.read_schema(file.path, filesystem=file.filesystem) for file in texts)
         if output.is_file or len(shards) <= _FEW_SHARDS:
-            return output.write((shard.load() for shard in shards), self.layout, schemas)
+            return output.write((shard.load() for shard in shards), self.layout, schemas, alone=True)
         work = WriteParts(self.layout, self.layout.schema(schemas))
         with output.parts() as names:
             items = [work.item(shard, file) for shard, file in zip(shards, names, strict=False)]

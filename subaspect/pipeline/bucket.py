@@ -1,16 +1,35 @@
-"""Checking, before any work, that the input and the output on S3 can be used."""
+"""Telling why S3 cannot be used: before any work, and when it fails during some."""
 
+import re
+import time
 import uuid
+from collections.abc import Callable
 
 from subaspect.corpus import files
 from subaspect.errors import SubaspectError
 from subaspect.storage import S3, Location
 
 _BAD_CREDENTIALS = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken")
+_LASTING = ("ACCESS_DENIED", "INVALID_ACCESS_KEY_ID", "SIGNATURE_DOES_NOT_MATCH", "NO_SUCH_BUCKET")
+_PAUSE = 5
 
 
-class Unreachable(SubaspectError):
-    """The server may yet come back, which missing credentials or rights will not."""
+def outlast_outage(do: Callable[[], None], folder: Location, wait: float) -> None:
+    """Call `do`, and again while S3 is out, for `wait` seconds from its first failure. It writes to `folder`."""
+    deadline = None
+    while True:
+        try:
+            return do()
+        except (OSError, SubaspectError) as error:
+            # pyarrow raises the same type for a damaged file, so only the text tells.
+            if not (failure := re.search(r"AWS Error (\w+)", str(error))):
+                raise
+            deadline = deadline or time.monotonic() + wait
+            if failure[1] in _LASTING or time.monotonic() > deadline:
+                if folder.remote:
+                    check_bucket(folder)  # It names the cause, such as credentials that only this node lacks.
+                raise
+        time.sleep(_PAUSE)
 
 
 def find_input(source: str) -> list[Location]:
@@ -29,7 +48,7 @@ def check_bucket(folder: Location, writing: bool = True) -> None:
     from botocore import config, exceptions
 
     bucket, _, key = (folder / f".{uuid.uuid4().hex}.probe").path.partition("/")
-    step, kind = "list", SubaspectError
+    step = "list"
     try:
         client = boto3.Session().client("s3", config=config.Config(connect_timeout=10, retries={"max_attempts": 2}))
         # First, because some servers answer a write to a missing bucket by making it.
@@ -52,11 +71,11 @@ def check_bucket(folder: Location, writing: bool = True) -> None:
         elif code in ("AccessDenied", "403"):
             cause = "Access is denied."
         else:
-            kind, cause = Unreachable, f"The server answered {code}."
+            cause = f"The server answered {code}."
     except (exceptions.ConnectionError, exceptions.HTTPClientError):
-        kind, cause = Unreachable, "The server does not answer. Check AWS_ENDPOINT_URL and the network."
+        cause = "The server does not answer. Check AWS_ENDPOINT_URL and the network."
     except exceptions.BotoCoreError as error:
         cause = f"{error}"
     else:
         return
-    raise kind(f"Cannot {step} {folder}. {cause}")
+    raise SubaspectError(f"Cannot {step} {folder}. {cause}")

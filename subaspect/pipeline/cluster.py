@@ -44,12 +44,14 @@ class Placement:
     def threads(self) -> int:
         return max(1, int(self.cpus))
 
-    def map_blocks(self, dataset: Any, actor: type, arguments: tuple[Any, ...], in_flight: int | None = None) -> Any:
+    def map_blocks(self, dataset: Any, actor: type, arguments: tuple[Any, ...], in_flight: int = 2) -> Any:
         """Map a Ray dataset's blocks on a pool of such workers, without Ray's own progress bars."""
         import ray.data
 
         dataset.context.enable_progress_bars = False
         dataset.context.print_on_execution_start = False
+        # The pool grows when its actors hold so many blocks on average. Ray's own figure presumes two in flight.
+        dataset.context.autoscaling_config.actor_pool_util_upscaling_threshold = 0.875 * in_flight
         return dataset.map_batches(
             actor,
             fn_constructor_args=arguments,
@@ -111,17 +113,22 @@ def place(stage: str, workers: Workers, items: int, settings: ResourceSettings) 
         device = "cuda" if ray.cluster_resources().get("GPU") else "cpu"
         log.info("%s: device auto chose %s", stage, device)
     gpus = workers.gpus if device == "cuda" else 0
-    most = min(max(workers.min_workers, workers.max_workers or items), items)
-    least = min(workers.min_workers, most)
-    avoided = [] if gpus else [node["NodeID"] for node in _nodes() if node["Resources"].get("GPU")]
-    placement = Placement(device, workers.cpus, gpus, least, least, most, avoided)
+    most = max(workers.min_workers, workers.max_workers or items)
+    least = workers.min_workers
+    placement = fit(stage, Placement(device, workers.cpus, gpus, least, least, most), items, settings)
+    return replace(placement, device="cpu") if gpus and not _has_cuda(stage, workers, settings.wait) else placement
+
+
+def fit(stage: str, placement: Placement, items: int, settings: ResourceSettings) -> Placement:
+    """Such workers, for so many items, on the nodes that the cluster has now."""
+    avoided = [] if placement.gpus else [node["NodeID"] for node in _nodes() if node["Resources"].get("GPU")]
+    least, most = min(placement.least, items), min(placement.most, items)
+    placement = replace(placement, least=least, most=most, avoided=avoided)
     if settings.borrow_gpu_nodes and placement.room() < least:
         placement = replace(placement, avoided=())
     if placement.room() < least:
         _wait_for(stage, placement, settings.wait)
-    if gpus and not _has_cuda(stage, workers, settings.wait):
-        device = "cpu"
-    return replace(placement, device=device, now=max(least, min(most, placement.room())))
+    return replace(placement, now=max(least, min(most, placement.room())))
 
 
 def _wait_for(stage: str, placement: Placement, wait: float) -> None:

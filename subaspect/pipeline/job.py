@@ -121,15 +121,17 @@ class Job:
         asked = workers.model_copy(update={"device": "cpu"}) if idle_gpu else workers
         weights = {item.key: max(1, item.weight) for item in items}
         done, total, start = 0, sum(weights.values()), 0
+        placement, resources = self._place(work.name, asked, len(items)), self.settings.resources
+        from subaspect.pipeline.pool import run_pool
+
         with progress(work.name) as show:
             # Ray Data remembers every task of a dataset on the driver, so a long stage is a run of datasets.
             while start < len(items):
-                placement = self._place(work.name, asked, len(items) - start)
-                from subaspect.pipeline.pool import run_pool
-
+                if start:
+                    placement = cluster.fit(work.name, placement, len(items) - start, resources)
                 wave = items[start : start + _WAVE * max(8, placement.now)]
                 start += len(wave)
-                for key in run_pool(work, wave, self.store, placement, self.settings.resources.wait):
+                for key in run_pool(work, wave, self.store, placement, resources.wait):
                     done += weights.pop(key, 0)
                     show(done / total)
                     yield key

@@ -16,7 +16,7 @@ from subaspect.storage import Location
 
 _RENEWAL = 10
 _LIFE = 60
-_SETTLING = 0.2
+_SETTLING, _SETTLING_ON_S3 = 0.2, 1
 
 
 @contextmanager
@@ -27,10 +27,16 @@ def lease(file: Location, wait: bool = False) -> Iterator[None]:
     def renew() -> None:
         file.write_json(mine | {"renewed": time.time()})
 
-    while (holder := _holder(file)) is None or holder["token"] != mine["token"]:
+    settling = _SETTLING_ON_S3 if file.remote else _SETTLING
+    while True:
+        looked, holder = time.monotonic(), _holder(file)
         if holder is None:
             renew()
-            time.sleep(_SETTLING)  # Of two that write at once, the later one holds it.
+            # Of two that write at once, the later one holds it. A slow write may have landed on the claim of one that
+            # has already gone ahead, which that one's next renewal restores.
+            time.sleep(settling if time.monotonic() - looked < settling else 1.5 * _RENEWAL)
+        elif holder["token"] == mine["token"]:
+            break
         elif wait:
             time.sleep(1)
         else:
@@ -54,7 +60,8 @@ def lease(file: Location, wait: bool = False) -> Iterator[None]:
         released.set()
         keeper.join()
         with suppress(OSError):
-            file.delete()
+            if (holder := _holder(file)) and holder["token"] == mine["token"]:
+                file.delete()
 
 
 def is_held(file: Location) -> bool:

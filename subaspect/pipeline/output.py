@@ -74,11 +74,13 @@ class Output:
         if any(not _PART.fullmatch(file.name) and file.name[0] not in "._" for file in target.files()):
             raise SubaspectError(f"{where} already holds other files. Give a new or empty folder.")
 
-    def write(self, batches: Iterable[list[Row]], layout: Layout, schemas: Iterable[pa.Schema]) -> int:
+    def write(
+        self, batches: Iterable[list[Row]], layout: Layout, schemas: Iterable[pa.Schema], alone: bool = False
+    ) -> int:
         """Write the documents a batch at a time, in place of any earlier output. Returns the number of rows."""
         count = 0
         if self.is_file:
-            with self.target.writing() as stream:
+            with self.target.writing(alone) as stream:
                 for rows in (layout.rows(batch, as_json=True) for batch in batches):
                     stream.write(json_lines(rows))
                     count += len(rows)

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import time
 import traceback
 import uuid
 from collections.abc import Iterator, Sequence
@@ -13,13 +12,12 @@ import ray.data
 from threadpoolctl import threadpool_limits
 
 from subaspect.errors import SubaspectError
-from subaspect.pipeline.bucket import Unreachable, check_bucket
+from subaspect.pipeline.bucket import outlast_outage
 from subaspect.pipeline.cluster import Placement
 from subaspect.pipeline.store import Store
 from subaspect.pipeline.watchdog import while_there_is_room
 from subaspect.pipeline.work import Attempts, Item, Work
 
-_PAUSE = 5
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
@@ -42,30 +40,20 @@ class Actor:
         return {"key": [item.key for item in items], "failure": [failure] * len(items)}
 
     def outlast_storage(self, item: Item) -> None:
-        deadline = time.monotonic() + self.wait
-        while self.store.folder.remote and time.monotonic() < deadline:
-            try:
-                return self.do(item)
-            except (OSError, SubaspectError) as error:
-                # A reader's message wraps the error of the storage, whose text alone tells it from a damaged file's.
-                if not isinstance(error, OSError) and "AWS Error" not in str(error):
-                    raise
-            with suppress(Unreachable):
-                check_bucket(self.store.folder)  # This node may lack the credentials or the rights that the driver has.
-            time.sleep(_PAUSE)
-        return self.do(item)
+        outlast_outage(lambda: self.do(item), self.store.folder, self.wait)
 
     def do(self, item: Item) -> None:
         work, store = self.work, self.store
         if not self.ready:
             store.check_visible()
-            _limit_threads(self.placement.threads)
-            work.device = self.placement.device
-            work.setup()
-            self.ready = True
         attempts = Attempts(store.file(work.name, f"{item.key}.attempt"), self.job)
         try:
-            attempts.begin()
+            attempts.begin()  # Before the model loads, since that may kill the worker too.
+            if not self.ready:
+                _limit_threads(self.placement.threads)
+                work.device = self.placement.device
+                work.setup()
+                self.ready = True
             work.do(item.content, item.key, store, attempts)
         finally:
             with suppress(OSError):

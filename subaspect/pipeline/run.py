@@ -94,7 +94,7 @@ def _write(file: Location, content: object) -> None:
 
 
 def _write_summaries(file: Location, shards: Sequence[Shard]) -> None:
-    with file.writing() as stream:
+    with file.writing(alone=True) as stream:
         for shard in shards:
             rows = shard.only(("summarize", "refine")).load()
             stream.write(

@@ -44,7 +44,8 @@ def sweep(corpus: str | None, folder: Location, settings: Settings, space: Space
         raise SubaspectError(f"--cache takes the folder of a run or a sweep, and {cache} has no stages.")
     store = Store.open((cache or folder) / "stages")
     with lease(folder / "lease.json"):
-        documents = _share(source, folder, store, settings, space)
+        read = _share(source, folder, store, settings, space)
+        documents = next(iter(read.values()))
         key = digest(
             settings.model_dump(mode="json", exclude={"resources"}),
             space.model_dump(mode="json", exclude={"trials", "repeats"}),
@@ -60,7 +61,7 @@ def sweep(corpus: str | None, folder: Location, settings: Settings, space: Space
             documents={split: sum(shard.rows for shard in shards) for split, shards in documents.items()},
         )
         ledger.save()
-        _search(source, store, settings, ledger)
+        _search(source, read, store, settings, ledger)
         ledger.save()
         ledger.export(settings)
         write_report(folder)
@@ -70,9 +71,9 @@ def sweep(corpus: str | None, folder: Location, settings: Settings, space: Space
     return ledger
 
 
-def _share(corpus: str, folder: Location, store: Store, settings: Settings, space: Space) -> Splits:
-    """Read and encode on the whole cluster, once for each encoding that the space lists. Returns the documents."""
-    found, failures = [], []
+def _share(corpus: str, folder: Location, store: Store, settings: Settings, space: Space) -> dict[str, Splits]:
+    """Read and encode on the whole cluster, once for each encoding that the space lists. Returns `Trials.read`."""
+    found, failures = {}, []
     for changes in space.combinations(_DECIDE_THE_ENCODING):
         try:
             job = Job(folder / "trials" / "shared", settings.updated(changes), store)
@@ -81,23 +82,23 @@ def _share(corpus: str, folder: Location, store: Store, settings: Settings, spac
                 trial.prepare(graph, space)
             finally:
                 job.write_rejected(job.folder / "rejected.jsonl")
-            found.append(graph.documents)
+            found[trial.reading(job.settings)] = graph.documents
         except SubaspectError as error:
             failures.append((changes, error))
     if not found:
         raise failures[0][1]
     for changes, failure in failures:
         log.warning("Trials with %s will fail: %s", described(changes), failure)
-    return found[0]
+    return found
 
 
-def _search(corpus: str, store: Store, settings: Settings, ledger: Ledger) -> None:
+def _search(corpus: str, read: dict[str, Splits], store: Store, settings: Settings, ledger: Ledger) -> None:
     resources, space = settings.resources, ledger.space
     cluster.connect(resources)
     from subaspect.pipeline.tuning import Trials
 
     placement = cluster.place("trial", resources.trial, space.size, resources)
-    trials = Trials(corpus, ledger.folder, store, settings, space, placement)
+    trials = Trials(corpus, read, ledger.folder, store, settings, space, placement)
     log.info("%d trial(s), by %s search", space.size, space.search)
     trials.search(ledger)
     for stopped in [each for each in ledger.ranked if each.status == "stopped"]:

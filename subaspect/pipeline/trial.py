@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from subaspect.config import Settings
 from subaspect.errors import SubaspectError
+from subaspect.hashing import digest
 from subaspect.labels.codes import CODES
 from subaspect.pipeline.cluster import Placement
 from subaspect.pipeline.graph import BASELINE, Graph, Splits, codes, default_code, is_code
@@ -62,6 +63,11 @@ def system_of(space: Space, settings: Settings) -> str:
     return space.system or default_code(settings)
 
 
+def reading(settings: Settings) -> str:
+    """A hash of the settings that decide which documents are read."""
+    return digest(settings.model_dump(mode="json", include={"corpus", "limit", "shard_rows"}))
+
+
 def read_for_tuning(job: Job, corpus: str) -> Splits:
     return {split: shards for split, shards in read_corpus(job, corpus).items() if split != "test"}
 
@@ -75,9 +81,8 @@ def prepare(graph: Graph, space: Space) -> None:
         graph.labelled  # noqa: B018
 
 
-def climb(job: Job, corpus: str, space: Space, first: int = 1) -> Iterator[tuple[int, float, dict[str, float]]]:
+def climb(job: Job, documents: Splits, space: Space, first: int = 1) -> Iterator[tuple[int, float, dict[str, float]]]:
     """Train on more and more of the training split. Yields each rung, its share of the split, and its measures."""
-    documents = read_for_tuning(job, corpus)
     shards = documents["train"]
     for rung in range(first, space.rungs + 1):
         train = shards[: math.ceil(len(shards) / REDUCTION ** (space.rungs - rung))]

@@ -17,16 +17,18 @@ from typing import Any
 import optuna
 from ray import tune
 from ray.tune.schedulers import ASHAScheduler
-from ray.tune.search import BasicVariantGenerator, Searcher
+from ray.tune.search import BasicVariantGenerator, ConcurrencyLimiter
 from ray.tune.search.optuna import OptunaSearch
 
 from subaspect.config import Settings
 from subaspect.errors import SubaspectError
 from subaspect.hashing import seeded
+from subaspect.pipeline.bucket import outlast_outage
 from subaspect.pipeline.cluster import Placement
+from subaspect.pipeline.graph import Splits
 from subaspect.pipeline.lease import lease
 from subaspect.pipeline.store import Store
-from subaspect.pipeline.trial import TrialJob, climb
+from subaspect.pipeline.trial import TrialJob, climb, read_for_tuning, reading
 from subaspect.pipeline.watchdog import while_there_is_room
 from subaspect.storage import Location
 from subaspect.sweep.ledger import Ledger, Trial, described, trial_name
@@ -48,6 +50,8 @@ class Trials:
     """What every trial has in common. It is sent to Tune's workers."""
 
     corpus: str
+    read: dict[str, Splits]
+    """The documents as the sweep found them, by `reading`. A file that is added later plays no part."""
     folder: Location
     store: Store
     settings: Settings
@@ -65,17 +69,20 @@ class Trials:
             earlier = [space.point(trial.settings) for trial in ledger.trials.values()]
             # With the first seed again, a resumed search would begin by drawing the points that it already has.
             seed = seeded(settings.seed, len(earlier)).getrandbits(32)
-            sampler = optuna.samplers.TPESampler(n_startup_trials=min(10, max(2, samples // 3)), seed=seed)
-            searcher = OptunaSearch(sampler=sampler, points_to_evaluate=earlier)
-        recorder = _Recorder(ledger, ledger.trials, space)
+            blind = min(10, max(2, samples // 3))
+            sampler = optuna.samplers.TPESampler(n_startup_trials=blind, seed=seed)
+            # Trials that all start before the first result are a random search.
+            at_once = settings.resources.trial.max_workers or blind
+            searcher = ConcurrencyLimiter(_Optuna(sampler=sampler, points_to_evaluate=earlier), at_once)
+        recorder = _Recorder(ledger, ledger.trials)
         self._fit(domains, 1, recorder, num_samples=samples, search_alg=searcher, scheduler=_Asha(recorder))
 
     def finish(self, changes: Sequence[Changes], ledger: Ledger, records: dict[str, Trial]) -> None:
         """Run these trials on all the training data at once."""
         domains = {"changes": tune.grid_search(changes)}
-        self._fit(domains, self.space.rungs, _Recorder(ledger, records, self.space), search_alg=self._variants())
+        self._fit(domains, self.space.rungs, _Recorder(ledger, records), search_alg=self._variants())
 
-    def _variants(self) -> BasicVariantGenerator | Searcher:
+    def _variants(self) -> BasicVariantGenerator:
         most = self.settings.resources.trial.max_workers
         return BasicVariantGenerator(max_concurrent=most or 0, random_state=self.settings.seed)
 
@@ -90,8 +97,6 @@ class Trials:
     def _fit(self, domains: dict[str, Any], first: int, recorder: "_Recorder", **search: Any) -> None:
         os.environ.update(_VARIABLES)
         scratch, sweep = self.folder / "trials" / "tune", uuid.uuid4().hex
-        if isinstance(search["search_alg"], Searcher):
-            search["max_concurrent_trials"] = self.settings.resources.trial.max_workers
 
         def trial(config: dict[str, Any]) -> None:
             self._run(_changes(self.space, config), first, sweep)
@@ -123,13 +128,20 @@ class Trials:
     def _run(self, changes: Changes, first: int, sweep: str) -> None:
         """A failure is reported as a result. Tune would retry it, which helps only if the worker died."""
         folder = self.folder / "trials" / trial_name(changes)
-        try:
+
+        def go_on() -> None:
+            nonlocal first
             self.store.check_visible()
             job = TrialJob(folder, self.settings.updated(changes), self.store, self.placement, sweep)
             with lease(folder / "lease.json", wait=True):
-                for rung, share, measures in climb(job, self.corpus, self.space, first):
+                documents = self.read.get(reading(job.settings)) or read_for_tuning(job, self.corpus)
+                for rung, share, measures in climb(job, documents, self.space, first):
                     figures = {"rung": rung, "share": share, "score": measures[self.space.objective]}
                     tune.report(figures | {"measures": measures, "budget": REDUCTION ** (rung - 1)})
+                    first = rung + 1
+
+        try:
+            outlast_outage(go_on, self.store.folder, self.settings.resources.wait)
         except (SubaspectError, OSError) as error:
             tune.report({"score": math.nan, "budget": 0, "failure": str(error)})
         except Exception:
@@ -140,9 +152,15 @@ def _changes(space: Space, config: dict[str, Any]) -> Changes:
     return config.get("changes") or space.changes(config)
 
 
+class _Optuna(OptunaSearch):
+    def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
+        """A score on a part of the data cannot be compared with the others, so a stopped trial counts as pruned."""
+        super().on_trial_complete(trial_id, result if result and result.get("share", 1) == 1 else None, error)
+
+
 class _Recorder(tune.Callback):
-    def __init__(self, ledger: Ledger, trials: dict[str, Trial], space: Space) -> None:
-        self.ledger, self.trials, self.space = ledger, trials, space
+    def __init__(self, ledger: Ledger, trials: dict[str, Trial]) -> None:
+        self.ledger, self.trials, self.space = ledger, trials, ledger.space
 
     def record(self, trial: Any) -> Trial:
         changes = _changes(self.space, trial.config)
@@ -196,8 +214,6 @@ class _Asha(ASHAScheduler):
     def on_trial_result(self, tune_controller: Any, trial: Any, result: dict[str, Any]) -> str:
         decision: str = super().on_trial_result(tune_controller, trial, result)
         record = self.recorder.record(trial)
-        if "failure" in result:
+        if "failure" in result or result["rung"] > record.rung:
             return decision
-        if result["rung"] < record.rung:
-            return str(self.CONTINUE)
-        return str(self.STOP) if record.status == "stopped" else decision
+        return str(self.STOP if (record.status, record.rung) == ("stopped", result["rung"]) else self.CONTINUE)

@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import pyarrow.parquet as pq
 from machines import until
 
 from subaspect.storage import Location
@@ -12,7 +13,7 @@ from subaspect.storage import Location
 FILES = ("train/a", "train/b", "validation/a", "test/a")
 STAGES = {
     "summarize": ("read", "ids", "summarize", "refine"),
-    "label": ("read", "ids", "encode", "label", "rouge-oracle"),
+    "label": ("read", "ids", "encode", "label", "rouge-oracle", "write"),
     "run": (
         *("read", "ids", "encode", "label", "relabeler", "relabel", "label-counts", "selector", "noise", "denoiser"),
         *("rouge-oracle", "summarize", "refine", "score", "table", "examples"),
@@ -40,8 +41,12 @@ class Drill:
     def __init__(self, command, cluster, corpus, out, channel, settings):
         self.command, self.cluster, self.corpus, self.settings = command, cluster, corpus, settings
         self.folder, self.channel = Location.of(out), channel
-        self.out = self.folder if command == "run" else self.folder / "rows.jsonl"
-        self.work = self.folder if command == "run" else self.folder / "_rows.jsonl.work"
+        self.out = self.folder / "rows.jsonl" if command == "summarize" else self.folder
+        self.work, self.rejected = {
+            "run": (self.folder, self.folder / "rejected.jsonl"),
+            "label": (self.folder / "_work", self.folder / "_rejected.jsonl"),
+            "summarize": (self.folder / "_rows.jsonl.work", self.folder / "_rows.rejected.jsonl"),
+        }[command]
         self.finished = {}
         (channel / "nodes").mkdir(parents=True)
 
@@ -54,10 +59,10 @@ class Drill:
         driver = [sys.executable, Path(__file__).with_name("driver.py"), self.command, *arguments, "--out", self.out]
         return self.cluster.start(*driver, "--set", *self.settings, *settings, cwd=cwd, DRILL_FOLDER=str(self.channel))
 
-    def hold(self, *stages):
+    def hold(self, *stages, at="last"):
         for stage in stages:
             (self.channel / f"held-{stage}").unlink(missing_ok=True)
-            (self.channel / f"hold-{stage}").touch()
+            (self.channel / f"hold-{stage}").write_text(at)
 
     def held(self, stage, job):
         """Wait for the stage to be held, and note what is finished by then. Returns the worker's `pid` and `node`."""
@@ -99,8 +104,10 @@ class Drill:
         return mark.read_json()["resumed_after"]
 
     def result(self):
-        if self.command != "run":
+        if self.command == "summarize":
             return lines(self.out)
+        if self.command == "label":
+            return pq.read_table(self.out.path, filesystem=self.out.filesystem).to_pylist()
         results = {name: (self.out / f"{name}.json").read_json() for name in ("labels", "training", "scores")}
         return results | {"summaries": lines(self.out / "summaries.jsonl")}
 

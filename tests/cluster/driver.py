@@ -1,35 +1,42 @@
 """The `subaspect` command, with places where a test can hold a worker still while it causes a fault.
 
-The folder in DRILL_FOLDER is the channel. While it has a file `hold-STAGE`, the worker that reaches that stage's last
-part, or the end of its second epoch, says so in `held-STAGE` and waits. Every worker notes its node in `nodes/`. A row
-whose id is in `poison-STAGE` kills its worker.
+The folder in DRILL_FOLDER is the channel. While it has a file `hold-STAGE`, the worker that reaches the part that the
+file names ("first" or "last"), or the end of its second epoch, says so in `held-STAGE` and waits. Every worker notes
+its node in `nodes/`. A row whose id is in `poison-STAGE` kills its worker.
 """
 
 import json
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from subaspect.cli import main
+from subaspect.pipeline import batch
 from subaspect.pipeline.job import Job
 
 FOLDER = Path(os.environ["DRILL_FOLDER"])
 
 
-def arrive(stage, hold):
+def is_held(stage, places):
+    with suppress(FileNotFoundError):
+        return (FOLDER / f"hold-{stage}").read_text() in places
+
+
+def arrive(stage, places):
     node = os.environ["DRILL_NODE"]
     (FOLDER / "nodes" / f"{stage} {node}").touch()
-    if hold and (FOLDER / f"hold-{stage}").exists():
+    if is_held(stage, places):
         (FOLDER / "arriving").write_text(json.dumps({"pid": os.getpid(), "node": node}))
         (FOLDER / "arriving").rename(FOLDER / f"held-{stage}")
-        while (FOLDER / f"hold-{stage}").exists():
+        while is_held(stage, places):
             time.sleep(0.1)
 
 
 class WatchedWork:
     def do(self, item, key, store, attempts):
-        arrive(self.name, key == self.last)
+        arrive(self.name, [place for place, its_key in self.places.items() if key == its_key])
         super().do(item, key, store, attempts)
 
     def process(self, rows):
@@ -46,7 +53,7 @@ class WatchedRecipe:
 
         def watched(*arguments):
             epochs.append(None)
-            arrive(self.name, len(epochs) == 2)
+            arrive(self.name, ["last"] if len(epochs) == 2 else [])
             return validate(*arguments)
 
         task.validate = watched
@@ -60,7 +67,7 @@ def mix(thing, watcher):
 
 def do(job, work, items, workers, unwatched=Job._do):
     mix(work, WatchedWork)
-    work.last = items[-1].key
+    work.places = {"first": items[0].key, "last": items[-1].key}
     return unwatched(job, work, items, workers)
 
 
@@ -71,4 +78,5 @@ def train(job, order, workers, unwatched=Job._train):
 
 if __name__ == "__main__":
     Job._do, Job._train = do, train
+    batch._FEW_SHARDS = 0  # Workers write the folder, as they do a large one.
     sys.exit(main())

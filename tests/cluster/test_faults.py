@@ -101,7 +101,7 @@ def test_the_s3_server_stops_for_a_while(new_drill, undisturbed, command, s3):
     """The corpus, the cache and the checkpoints are all on it."""
     Location.of(undisturbed.corpus).copy_to(Location.of("s3://news/corpus"))
     drill = new_drill("s3://news/corpus", f"s3://news/{command}")
-    stages = [LONGEST[command], *(["selector"] if command == "run" else [])]
+    stages = [LONGEST[command], "selector"] if command == "run" else ["read", LONGEST[command]]
     drill.hold(*stages)
     job = drill.start()
     for stage in stages:
@@ -163,7 +163,7 @@ def test_a_new_file_a_changed_one_and_a_row_that_kills_its_worker(new_drill, und
     redone = drill.redone()
     assert (redone["read"], redone[LONGEST[command]]) == (2, 3) and not redone.keys() & set(TRAINERS)
     assert drill.finished.items() <= drill.marks().items()
-    [rejected] = lines(drill.folder / ("rejected.jsonl" if command == "run" else "_rows.rejected.jsonl"))
+    [rejected] = lines(drill.rejected)
     assert (rejected["id"], rejected["reason"]) == ("test/b-3", "It killed its worker 2 times.")
     rows, before = (
         found["summaries"] if command == "run" else found for found in (drill.result(), undisturbed.result())

@@ -35,6 +35,22 @@ def test_stages_land_on_their_nodes_also_when_those_join_late(tiny_encoder, tmp_
 
 
 @pytest.mark.drill
+def test_a_short_stage_spreads_to_a_node_that_joins_while_it_runs(tmp_path):
+    with Cluster() as cluster:
+        cluster.add("early")
+        corpus = write_corpus(tmp_path / "corpus", FILES)
+        drill = Drill("summarize", cluster, corpus, tmp_path / "out", tmp_path / "channel", ["shard_rows=8"])
+        drill.hold("summarize", at="first")
+        job = drill.start()
+        drill.held("summarize", job)
+        cluster.add("late")
+        until(lambda: drill.nodes()["summarize"] == {"early", "late"}, job)
+        drill.release("summarize")
+        job.ends_with(0)
+    assert len(drill.result()) == 16 * len(FILES)
+
+
+@pytest.mark.drill
 def test_an_output_that_a_worker_cannot_see_is_refused(tmp_path):
     """/proc/self/cwd is another folder for the workers than for the driver, as a local path is on another machine."""
     with Cluster() as cluster:

@@ -3,6 +3,8 @@
 import json
 import os
 from collections import Counter
+from contextlib import ExitStack, suppress
+from unittest import mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,11 +14,13 @@ from subaspect.cli import main
 from subaspect.config import Settings
 from subaspect.corpus import files
 from subaspect.errors import SubaspectError
+from subaspect.pipeline import pool
+from subaspect.pipeline.cluster import Placement
 from subaspect.pipeline.job import Job
 from subaspect.pipeline.lease import lease
 from subaspect.pipeline.stages.read import read_corpus, read_input
 from subaspect.pipeline.store import Store
-from subaspect.pipeline.work import Stage
+from subaspect.pipeline.work import Item, Stage
 from subaspect.storage import Location
 
 
@@ -70,6 +74,18 @@ def test_only_a_new_or_changed_file_is_processed(count, corpus, write_rows):
     assert (done, found[-1]["id"]) == ({"read": 1, "ids": 1, "count": 1}, "99")
     os.utime(corpus / "a.jsonl", (1, 1))
     assert count()[2] == {"read": 1}
+
+
+def test_a_file_in_a_new_folder_leaves_alone_the_files_that_have_their_own_ids(count, corpus, write_rows):
+    write_rows(corpus / "c.jsonl", [{"article": "No id.", "highlights": "None."}])
+    corpus.rename(corpus.with_name("2024"))
+    corpus.mkdir()
+    corpus.with_name("2024").rename(corpus / "2024")
+    assert count()[1][-1]["id"].startswith("c.jsonl:1:")
+    write_rows(corpus / "2025" / "a.jsonl", rows([77]))
+    _, found, done = count()
+    assert done == {"read": 2, "ids": 1, "count": 2}
+    assert found[-2]["id"].startswith("2024/c.jsonl:1:") and count()[1:] == (found, {})
 
 
 def test_a_limit_takes_the_first_rows_and_raising_it_keeps_whole_shards(count):
@@ -153,6 +169,59 @@ def test_a_second_job_is_refused_until_the_first_ends_or_dies(tmp_path):
         file.write_json(held | dead)
         with lease(file):
             assert file.read_json()["token"] != held["token"]
+
+
+def test_a_slow_claim_gives_way_to_one_that_went_ahead(tmp_path, monkeypatch):
+    monkeypatch.setattr("subaspect.pipeline.lease._RENEWAL", 1)
+    file = Location.of(tmp_path / "lease.json")
+    with ExitStack() as rival:
+
+        def late(self, value):
+            monkeypatch.setattr(Location, "write_json", write)
+            rival.enter_context(lease(file))
+            write(self, value)
+
+        write = Location.write_json
+        monkeypatch.setattr(Location, "write_json", late)
+        with pytest.raises(SubaspectError, match="Another job"), lease(file):
+            pass
+
+
+def test_a_job_leaves_its_successors_claim_alone(tmp_path):
+    file = Location.of(tmp_path / "lease.json")
+    with lease(file):
+        file.write_json(file.read_json() | {"token": "successor"})
+    assert file.read_json()["token"] == "successor"
+
+
+def test_deaths_while_a_model_loads_are_counted_and_end_the_stage(tmp_path):
+    """A worker that is killed leaves its note as it was at that moment."""
+    store, notes = Store.open(Location.of(tmp_path)), []
+    note = store.file("count", "key.attempt")
+
+    class Dying(Count):
+        def setup(self):
+            notes.append(note.read_bytes())
+            raise SystemExit
+
+    with pytest.raises(SubaspectError, match="6 workers died"), mock.patch.object(pool, "_limit_threads"):
+        for _ in range(7):
+            with suppress(SystemExit):
+                pool.Actor(Dying(), store, Placement("cpu", 1, 0, 1, 1, 1), "job", 0).do(Item("key", None, 1))
+            note.write_bytes(notes[-1])
+
+
+def test_what_a_killed_job_had_written_of_its_output_is_not_left_behind(tmp_path, corpus, without_ray):
+    arguments = ["noise", str(corpus), "--ray", "--out", str(tmp_path / "out" / "rows.jsonl")]
+    assert main(arguments) == 0
+    before = sorted(os.listdir(tmp_path / "out"))
+    cut_short = mock.patch("subaspect.pipeline.output.json_lines", side_effect=KeyboardInterrupt)
+    with cut_short, mock.patch.object(Location, "delete"):  # A killed process deletes nothing.
+        assert main(arguments) == 130
+    (tmp_path / "out" / "_rows.jsonl.work" / "lease.json").unlink()
+    assert sorted(os.listdir(tmp_path / "out")) != before
+    assert main(arguments) == 0
+    assert sorted(os.listdir(tmp_path / "out")) == before
 
 
 def test_workers_write_a_large_folder_as_the_driver_writes_a_small_one(tmp_path, write_rows, without_ray):

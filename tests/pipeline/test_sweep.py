@@ -11,6 +11,8 @@ from subaspect.cli import main
 from subaspect.config import Settings
 from subaspect.errors import SubaspectError
 from subaspect.pipeline import tuning
+from subaspect.sweep.ledger import Trial, trial_name
+from subaspect.sweep.space import Space
 
 ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
@@ -39,6 +41,8 @@ def test_trials_share_stages_and_a_failure_is_one_trials_alone(sweep, tmp_path, 
     assert all(trial["settings"]["relabel.clusters"] == 5000 and "cluster" in trial["error"] for trial in failed)
     assert [stage for stage, _ in without_ray].count("encode") == parts(tmp_path, "encode") == 4
     assert parts(tmp_path, "relabeler") == parts(tmp_path, "selector") == 2 + 1
+    records = [json.loads(file.read_text())["stages"] for file in tmp_path.glob("out/trials/*/run.json")]
+    assert sum(stages["selector"]["parts_redone"] for stages in records if "selector" in stages) == 2 + 1
 
     best = max(done, key=lambda trial: trial["score"])
     assert found["best"] == best["name"]
@@ -55,6 +59,27 @@ def test_asha_stops_poor_trials_and_a_second_run_changes_nothing(sweep):
     ]
     assert found["best"] == found["trials"][3]["name"]
     assert sweep(space) == found
+
+
+def test_a_trial_that_had_passed_a_rung_is_not_judged_there_again():
+    cut_short = Trial(trial_name({"sentences": 2}), {"sentences": 2}, rung=1)
+    ledger = mock.Mock(space=Space(space={"sentences": [1, 2, 6]}))
+    asha = tuning._Asha(tuning._Recorder(ledger, {cut_short.name: cut_short}))
+    asha.set_search_properties("score", "min")
+    decisions = []
+    for sentences, score in ((1, 0), (6, 50), (2, 50)):
+        trial = mock.Mock(trial_id=str(sentences), config={"changes": {"sentences": sentences}})
+        asha.on_trial_add(None, trial)
+        decisions.append(asha.on_trial_result(None, trial, {"rung": 1, "budget": 1, "score": score}))
+    assert decisions == ["CONTINUE", "STOP", "CONTINUE"]
+
+
+def test_optuna_is_not_told_a_score_on_a_part_of_the_data():
+    searcher = tuning._Optuna({"x": tuning.tune.uniform(0, 1)}, metric="score", mode="max")
+    for name, share in (("stopped", 0.4), ("done", 1.0)):
+        searcher.suggest(name)
+        searcher.on_trial_complete(name, {"score": 30, "share": share})
+    assert [trial.state.name for trial in searcher._ot_study.trials] == ["PRUNED", "COMPLETE"]
 
 
 @pytest.mark.parametrize("search", ["random", "optuna"])

@@ -1,5 +1,6 @@
 """The documents that the report's viewer shows."""
 
+import time
 from collections.abc import Sequence
 
 from subaspect.corpus.document import Document
@@ -27,8 +28,9 @@ class Examples(Work):
         from subaspect.report.viewer import examples
         from subaspect.summarizer import Summarizer
 
+        start = time.monotonic()
         rows = item[0].load()[:_DOCUMENTS]
         documents = [Document(row["id"], row["sentences"], row["offsets"], row["reference"]) for row in rows]
         models = Summarizer.load(self.selector.uri, self.device), Refiner.load(self.denoiser.uri, self.device)
         shown = examples(*models, documents, sentences=self.sentences)
-        store.commit(self.name, key, {}, rows=len(shown), examples=shown)
+        store.commit(self.name, key, {}, rows=len(shown), examples=shown, seconds=time.monotonic() - start)

@@ -91,6 +91,7 @@ class CountLabels(Work):
     inputs = ("label", "relabel")
 
     def do(self, item: Sequence[Shard], key: str, store: Store, attempts: Attempts) -> None:
+        start = time.monotonic()
         codes, relabelled = dict.fromkeys(CODES, 0), dict.fromkeys(CODES, 0)
         totals: Counter[str] = Counter()
         for row in (row for shard in item for row in shard.load()):
@@ -104,4 +105,4 @@ class CountLabels(Work):
                 codes[row["code"]] += 1
                 relabelled[row["relabelled_code"]] += 1
         counts = {"codes": codes, "relabelled_codes": relabelled, **totals}
-        store.commit(self.name, key, {}, rows=totals["documents"], counts=counts)
+        store.commit(self.name, key, {}, rows=totals["documents"], counts=counts, seconds=time.monotonic() - start)

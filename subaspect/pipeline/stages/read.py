@@ -1,5 +1,6 @@
 """From a corpus's files to shards of documents."""
 
+import posixpath
 import time
 import warnings
 from collections import Counter
@@ -22,7 +23,7 @@ from subaspect.pipeline.job import Job
 from subaspect.pipeline.shards import SPANS, TEXT, Part, Row, Shard, read_table, to_table, write_table
 from subaspect.pipeline.store import Mark, Store
 from subaspect.pipeline.work import Attempts, Item, Work
-from subaspect.storage import Location
+from subaspect.storage import Location, infos
 
 SCHEMA = pa.schema(
     {
@@ -63,7 +64,20 @@ class Read(Work):
         rejected: list[Rejected] = []
         shards: list[Row] = []
         sizes, cautions = {}, set[str]()
-        for number, (split, rows) in enumerate(self._shards(item, rejected)):
+        paths_in_ids = False
+
+        def documents() -> Iterator[tuple[Location, Document]]:
+            nonlocal paths_in_ids
+            for file in item.files:
+                path = formats.stem(posixpath.relpath(file.path, item.root.path))
+                for row in self._read(file, item.root):
+                    if isinstance(row, Rejected):
+                        rejected.append(row)
+                    else:
+                        paths_in_ids |= row.id.startswith(path)
+                        yield file, row
+
+        for number, (split, rows) in enumerate(self._shards(item, documents())):
             file = store.file(self.name, f"{key}-{number}.parquet")
             sizes[file.name] = write_table(file, to_table(*document_rows(rows)))
             with warnings.catch_warnings(record=True, action="always") as caught:  # No user would see them here.
@@ -75,17 +89,15 @@ class Read(Work):
             shards.append({"split": split, "file": file.name, "key": content, "rows": len(rows)})
         total = sum(shard["rows"] for shard in shards)
         facts = {"rows": total, "shards": shards, "warnings": sorted(cautions), "seconds": time.monotonic() - start}
-        store.commit(self.name, key, sizes, rejected, **facts)
+        store.commit(self.name, key, sizes, rejected, root=item.root.uri if paths_in_ids else None, **facts)
 
-    def _shards(self, source: _Source, rejected: list[Rejected]) -> Iterator[tuple[str, list[tuple[str, Document]]]]:
+    def _shards(
+        self, source: _Source, documents: Iterator[tuple[Location, Document]]
+    ) -> Iterator[tuple[str, list[tuple[str, Document]]]]:
         pending: dict[str, list[tuple[str, Document]]] = {split: [] for split in source.limits}
         taken: Counter[str] = Counter()
         characters: Counter[str] = Counter()
-        rows = ((file, row) for file in source.files for row in self._read(file, source.root))
-        for file, row in rows:
-            if isinstance(row, Rejected):
-                rejected.append(row)
-                continue
+        for file, row in documents:
             split = source.split or files.split_of(row.id)
             if taken[split] == source.limits[split]:
                 continue
@@ -121,7 +133,7 @@ class CheckIds(Work):
     name = "ids"
 
     def do(self, item: Sequence[Shard], key: str, store: Store, attempts: Attempts) -> None:
-        parts = [shard.parts["read"] for shard in item]
+        start, parts = time.monotonic(), [shard.parts["read"] for shard in item]
 
         def column(part: Part, name: str) -> list[str]:
             return list(read_table(part.file, [name])[name].to_pylist()[: part.rows])
@@ -135,7 +147,7 @@ class CheckIds(Work):
                     raise reader.id_clash(id, seen[id], (file, place))
                 if hash(id) in suspects:
                     seen[id] = (file, place)
-        store.commit(self.name, key, {}, rows=len(hashes))
+        store.commit(self.name, key, {}, rows=len(hashes), seconds=time.monotonic() - start)
 
 
 def read_corpus(job: Job, corpus: str) -> dict[str, list[Shard]]:
@@ -182,7 +194,7 @@ def _read(
             ahead[source.split] += 1
             (now if None in source.limits.values() or ahead[source.split] <= wave else later).append(source)
         queue, wave = later, wave * 4
-        new = job.complete(work, [_item(work, source) for source in now], settings.resources.read)
+        new = job.complete(work, _items(work, now, job.store), settings.resources.read)
         marks += new
         for found in chain.from_iterable(mark["shards"] for mark in new):
             split, left = found["split"], room[found["split"]]
@@ -199,10 +211,16 @@ def _read(
     return splits
 
 
-def _item(work: Read, source: _Source) -> Item:
-    stamps = [(file.uri, (info := file.info()).size, info.mtime_ns) for file in source.files]
-    key = work.key(stamps, source.root.uri, source.split, source.limits)
-    return Item(key, source, sum(size for _, size, _ in stamps))
+def _items(work: Read, sources: Sequence[_Source], store: Store) -> list[Item]:
+    """A file in a new folder may move the root. That matters only to the files whose ids were made from their paths."""
+    found, items = infos([file for source in sources for file in source.files]), []
+    for source in sources:
+        stamps = [(file.uri, found[file].size, found[file].mtime_ns) for file in source.files]
+        items.append(Item(work.key(stamps, source.split, source.limits), source, sum(size for _, size, _ in stamps)))
+    root = sources[0].root.uri
+    marks = store.marks(work.name, [item.key for item in items])
+    moved = {key for key, mark in marks.items() if mark["root"] not in (None, root)}
+    return [replace(item, key=digest(item.key, root)) if item.key in moved else item for item in items]
 
 
 def _groups(found: Sequence[Location], size: int) -> Iterator[list[Location]]:

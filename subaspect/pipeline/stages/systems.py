@@ -1,5 +1,6 @@
 """A run's test: several systems' summaries of each document, refined and scored."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
@@ -165,7 +166,8 @@ class Tabulate(Work):
         return self.baseline, self.seed
 
     def do(self, item: Sequence[Shard], key: str, store: Store, attempts: Attempts) -> None:
-        tally = Tally(self.seed)
+        start, tally = time.monotonic(), Tally(self.seed)
         rows = (row for shard in item for row in shard.load())
         tally.add((row["id"], {found["system"]: found for found in row["statistics"]}) for row in rows)
-        store.commit(self.name, key, {}, rows=tally.documents, table=tally.table(self.baseline))
+        table = tally.table(self.baseline)
+        store.commit(self.name, key, {}, rows=tally.documents, table=table, seconds=time.monotonic() - start)
