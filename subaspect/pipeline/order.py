@@ -1,5 +1,6 @@
 """One model to train: from which shards, and where it goes."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -38,11 +39,13 @@ class Order:
         train, validation = (
             Split([partial(self.recipe.rows, shard) for shard in part]) for part in (self.train, self.validation)
         )
-        task = self.recipe.task()
+        began, task = time.monotonic(), self.recipe.task()
         task.prepare(train)
-        return Training(task, train, validation, self.recipe.seed, worker)
+        training = Training(task, train, validation, self.recipe.seed, worker)
+        training.began = began
+        return training
 
-    def commit(self, training: "Training", seconds: float) -> None:
+    def commit(self, training: "Training") -> None:
         self.store.commit_model(
             self.recipe.name,
             self.key,
@@ -51,5 +54,5 @@ class Order:
             workers=training.worker.world,
             history=training.history,
             resumed_after=training.resumed_after,
-            seconds=seconds,
+            seconds=training.seconds,
         )

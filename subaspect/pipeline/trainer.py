@@ -79,7 +79,7 @@ def _work(order: Order, placement: Placement) -> None:
 
 
 def _train(order: Order, placement: Placement) -> None:
-    start = noted = time.monotonic()
+    noted = time.monotonic()
     torch.set_num_threads(placement.threads)
     context = ray.train.get_context()
     device = ray.train.torch.get_device() if placement.device == "cuda" else torch.device("cpu")
@@ -102,4 +102,4 @@ def _train(order: Order, placement: Placement) -> None:
                 training.save(Location.of(folder))
             ray.train.report(figures, ray.train.Checkpoint.from_directory(folder) if worker.rank == 0 else None)
     if worker.rank == 0:
-        order.commit(training, time.monotonic() - start)
+        order.commit(training)

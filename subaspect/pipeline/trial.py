@@ -1,7 +1,6 @@
 """One trial of a sweep. It does its stages in its own process, so trials never wait for each other's workers."""
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -44,7 +43,6 @@ class TrialJob(Job):
 
         from subaspect.training.loop import Worker
 
-        start = time.monotonic()
         torch.set_num_threads(self.placement.threads)
         training = order.training(Worker(device=torch.device(self.placement.device)))
         # The history is written last, so a folder that has it is whole.
@@ -54,7 +52,7 @@ class TrialJob(Job):
             with suppress(OSError):
                 training.save(order.scratch / f"{figures['epoch']:06}")
                 (order.scratch / f"{figures['epoch'] - 1:06}").delete()
-        order.commit(training, time.monotonic() - start)
+        order.commit(training)
         order.scratch.delete()
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count, islice
@@ -41,6 +42,12 @@ class Training:
         self.best = copy.deepcopy(self.network.state_dict())
         self.history: list[Figures] = []
         self.resumed_after = 0
+        self.began = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        """The time spent so far, with that before a resumption."""
+        return time.monotonic() - self.began
 
     @property
     def finished(self) -> bool:
@@ -95,6 +102,7 @@ class Training:
             tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
         unshared = {name: tensor.cpu().clone(memory_format=torch.contiguous_format) for name, tensor in tensors.items()}
         (folder / "training.safetensors").write_bytes(safetensors.torch.save(unshared))
+        (folder / "seconds.json").write_json(self.seconds)
         (folder / "history.json").write_json(self.history)
 
     def resume(self, folder: Location) -> None:
@@ -108,6 +116,8 @@ class Training:
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
         self.history = (folder / "history.json").read_json()
         self.resumed_after = len(self.history)
+        if (spent := folder / "seconds.json").exists():  # Older checkpoints lack it.
+            self.began -= spent.read_json()
 
     def _step(self, model: torch.nn.Module, examples: list[Any], done: float) -> float:
         settings = self.task.training

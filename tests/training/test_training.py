@@ -53,12 +53,18 @@ def test_resuming_gives_the_weights_of_an_undisturbed_run(tmp_path):
     whole, first = started(task(epochs=3, decay=True)), started(task(epochs=3, decay=True))
     list(whole.epochs())
     next(first.epochs())
+    first.began -= 3600
     first.save(Location.of(tmp_path))
     second = started(task(epochs=3, decay=True))
     second.resume(Location.of(tmp_path))
     assert [figures["epoch"] for figures in second.epochs()] == [2, 3]
     assert second.history == whole.history
     torch.testing.assert_close(second.best, whole.best)
+    assert second.seconds > 3600
+    (tmp_path / "seconds.json").unlink()
+    older = started(task(epochs=3, decay=True))
+    older.resume(Location.of(tmp_path))
+    assert older.history == first.history
 
 
 def test_the_best_epoch_is_kept_and_patience_ends_the_run():
