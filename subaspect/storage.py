@@ -164,10 +164,15 @@ class Location:
         self.delete()
 
 
-def infos(files: Sequence[Location]) -> dict[Location, fs.FileInfo]:
-    """Each file's `info`. A folder that holds many of them is listed, which on S3 is a request for each thousand."""
+def stamps(files: Sequence[Location]) -> dict[Location, tuple[int, int]]:
+    """Each file's size, and its time in nanoseconds. A folder that holds many of them is listed, to save requests."""
     listed: dict[Location, fs.FileInfo] = {}
     for folder, count in Counter(file.parent for file in files).items():
         if count > _FEW_FILES:
             listed |= folder.files()
-    return {file: listed.get(file) or file.info() for file in files}
+    found = {}
+    for file in files:
+        info = listed.get(file) or file.info()
+        # S3 gives whole seconds for one file, and may give more in a listing.
+        found[file] = info.size, info.mtime_ns - (info.mtime_ns % 10**9 if file.remote else 0)
+    return found

@@ -10,22 +10,26 @@ from subaspect.errors import SubaspectError
 from subaspect.storage import S3, Location
 
 _BAD_CREDENTIALS = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken")
-_LASTING = ("ACCESS_DENIED", "INVALID_ACCESS_KEY_ID", "SIGNATURE_DOES_NOT_MATCH", "NO_SUCH_BUCKET")
+_LASTING = re.compile(
+    r"AWS Error (ACCESS_DENIED|INVALID_ACCESS_KEY_ID|SIGNATURE_DOES_NOT_MATCH|NO_SUCH_BUCKET|UNKNOWN .HTTP status 400)"
+)
+"""As pyarrow words them. The last is an expired token."""
 _PAUSE = 5
+_OWN_RETRIES = 120
+"""About the seconds for which pyarrow tries a request. The rest of a longer attempt was work, not waiting."""
 
 
 def outlast_outage(do: Callable[[], None], folder: Location, wait: float) -> None:
-    """Call `do`, and again while S3 is out, for `wait` seconds from its first failure. It writes to `folder`."""
-    deadline = None
+    """Call `do`, and again while S3 is out, for `wait` seconds in all. It writes to `folder`."""
     while True:
+        start = time.monotonic()
         try:
             return do()
         except (OSError, SubaspectError) as error:
-            # pyarrow raises the same type for a damaged file, so only the text tells.
-            if not (failure := re.search(r"AWS Error (\w+)", str(error))):
+            if "AWS Error" not in str(error):  # pyarrow raises the same type for a damaged file.
                 raise
-            deadline = deadline or time.monotonic() + wait
-            if failure[1] in _LASTING or time.monotonic() > deadline:
+            wait -= min(time.monotonic() - start, _OWN_RETRIES) + _PAUSE
+            if wait < 0 or _LASTING.search(str(error)):
                 if folder.remote:
                     check_bucket(folder)  # It names the cause, such as credentials that only this node lacks.
                 raise

@@ -51,7 +51,7 @@ class Trials:
 
     corpus: str
     read: dict[str, Splits]
-    """The documents as the sweep found them, by `reading`. A file that is added later plays no part."""
+    """The documents that the sweep found, by `reading`. A trial that draws it from a range reads for itself."""
     folder: Location
     store: Store
     settings: Settings
@@ -72,7 +72,7 @@ class Trials:
             blind = min(10, max(2, samples // 3))
             sampler = optuna.samplers.TPESampler(n_startup_trials=blind, seed=seed)
             # Trials that all start before the first result are a random search.
-            at_once = settings.resources.trial.max_workers or blind
+            at_once = max(self.placement.least, settings.resources.trial.max_workers or blind)
             searcher = ConcurrencyLimiter(_Optuna(sampler=sampler, points_to_evaluate=earlier), at_once)
         recorder = _Recorder(ledger, ledger.trials)
         self._fit(domains, 1, recorder, num_samples=samples, search_alg=searcher, scheduler=_Asha(recorder))

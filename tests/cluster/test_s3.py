@@ -1,5 +1,6 @@
 """Reading and writing s3:// URIs, against SeaweedFS on loopback."""
 
+from itertools import count
 from unittest import mock
 
 import pytest
@@ -107,4 +108,18 @@ def test_many_files_are_listed_and_not_asked_for_one_by_one(s3):
     for number, file in enumerate(many):
         file.write_bytes(b"x" * number)
     with mock.patch.object(Location, "info", side_effect=AssertionError):
-        assert [info.size for info in storage.infos(many).values()] == list(range(70))
+        listed = storage.stamps(many)
+    assert [size for size, _ in listed.values()] == list(range(70))
+    assert storage.stamps(many[:9]).items() <= listed.items()
+
+
+def test_work_between_two_outages_is_not_counted_as_waiting(monkeypatch, tmp_path):
+    monkeypatch.setattr(bucket, "time", mock.Mock(monotonic=count(step=3600).__next__))
+    outage = OSError("AWS Error NETWORK_CONNECTION during PutObject operation")
+    do = mock.Mock(side_effect=[outage, outage, None])
+    bucket.outlast_outage(do, Location.of(tmp_path), 900)
+    assert do.call_count == 3
+    expired = OSError("AWS Error UNKNOWN (HTTP status 400) during HeadObject operation")
+    for errors in ([outage] * 8, [expired]):
+        with pytest.raises(OSError, match="AWS Error"):
+            bucket.outlast_outage(mock.Mock(side_effect=[*errors, None]), Location.of(tmp_path), 900)

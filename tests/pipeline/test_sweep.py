@@ -92,7 +92,10 @@ def test_a_search_goes_on_from_its_earlier_trials(sweep, search):
 
 
 def test_a_stopped_trial_is_finished_if_the_leader_fails(sweep, tmp_path, without_ray, monkeypatch):
-    """Its last rung is made to fail, as a training may diverge. The stages are another sweep's."""
+    """Its last rung is made to fail, as a training may diverge, and the next to get there meets an outage of S3.
+
+    The stages are another sweep's.
+    """
     sweep({"space": {"sentences": [1]}, "system": "lead", "rungs": 1})
     shared = (tmp_path / "out").rename(tmp_path / "shared")
     without_ray.clear()
@@ -101,11 +104,14 @@ def test_a_stopped_trial_is_finished_if_the_leader_fails(sweep, tmp_path, withou
         for rung in whole(job, *arguments):
             if (rung[0], job.settings.sentences) == (2, 1):
                 raise SubaspectError("Diverged.")
+            if rung[0] == 2 and not (tmp_path / "outage").exists():
+                (tmp_path / "outage").touch()
+                raise OSError("AWS Error NETWORK_CONNECTION during PutObject operation")
             yield rung
 
     def with_resources(trial, resources, unpatched=tuning.tune.with_resources):
         def failing(config):
-            with mock.patch.object(tuning, "climb", climb):
+            with mock.patch.object(tuning, "climb", climb), mock.patch("subaspect.pipeline.bucket._PAUSE", 0):
                 trial(config)
 
         return unpatched(failing, resources)
@@ -114,4 +120,5 @@ def test_a_stopped_trial_is_finished_if_the_leader_fails(sweep, tmp_path, withou
     space = {"space": {"sentences": [1, 6, 2]}, "system": "lead", "objective": "repeat_rate"}
     found = sweep(space, "--cache", str(shared), "--set", "resources.trial.max_workers=1")
     assert [trial["status"] for trial in found["trials"]] == ["failed", "stopped", "done"]
+    assert (tmp_path / "outage").exists()
     assert not without_ray and not (tmp_path / "out" / "stages").exists()

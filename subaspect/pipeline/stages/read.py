@@ -23,7 +23,7 @@ from subaspect.pipeline.job import Job
 from subaspect.pipeline.shards import SPANS, TEXT, Part, Row, Shard, read_table, to_table, write_table
 from subaspect.pipeline.store import Mark, Store
 from subaspect.pipeline.work import Attempts, Item, Work
-from subaspect.storage import Location, infos
+from subaspect.storage import Location, stamps
 
 SCHEMA = pa.schema(
     {
@@ -212,15 +212,19 @@ def _read(
 
 
 def _items(work: Read, sources: Sequence[_Source], store: Store) -> list[Item]:
-    """A file in a new folder may move the root. That matters only to the files whose ids were made from their paths."""
-    found, items = infos([file for source in sources for file in source.files]), []
+    """A file in a new folder may move the root. So a key holds the root only where ids were made under another."""
+    root, found = sources[0].root.uri, stamps([file for source in sources for file in source.files])
+    keys = []
     for source in sources:
-        stamps = [(file.uri, found[file].size, found[file].mtime_ns) for file in source.files]
-        items.append(Item(work.key(stamps, source.split, source.limits), source, sum(size for _, size, _ in stamps)))
-    root = sources[0].root.uri
-    marks = store.marks(work.name, [item.key for item in items])
-    moved = {key for key, mark in marks.items() if mark["root"] not in (None, root)}
-    return [replace(item, key=digest(item.key, root)) if item.key in moved else item for item in items]
+        stamped = [(file.uri, *found[file]) for file in source.files]
+        keys.append([work.key(stamped, *part, source.split, source.limits) for part in ([], [root])])
+    marks = store.marks(work.name, list(chain.from_iterable(keys)))
+    items = []
+    for source, (plain, rooted) in zip(sources, keys, strict=True):
+        moved = plain in marks and marks[plain]["root"] not in (None, root)
+        size = sum(found[file][0] for file in source.files)
+        items.append(Item(rooted if moved or rooted in marks else plain, source, size))
+    return items
 
 
 def _groups(found: Sequence[Location], size: int) -> Iterator[list[Location]]:
