@@ -88,6 +88,8 @@ def stages(args: argparse.Namespace, folder: Path) -> None:
         "selector={kind: paper, paper: {hidden: 16, layers: 1, training: {epochs: 1}}}",
         "denoiser.editor={width: 8, lexrank_share: 0, training: {epochs: 1}}",
         "noise.copies=1",
+        # A small run's last stages have one shard, so one worker. Two on a core's two threads would each look slower.
+        *(f"resources.{stage}.max_workers=1" for stage in ("label", "summarize", "refine", "score")),
     ]
     rates = []
     for count in args.sizes or (4_000, 38_000):
