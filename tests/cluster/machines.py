@@ -103,6 +103,7 @@ class Cluster(_Ray):
 
     def __init__(self):
         super().__init__()
+        self.variables["RAY_TMPDIR"] = self.folder  # Given `temp_dir`, Ray would still write its address to /tmp/ray.
         self.nodes = self.start(sys.executable, Path(__file__).with_name("nodes.py"))
         self.variables["RAY_ADDRESS"] = until(lambda: re.search(r"Address: (.*)\n", self.nodes.output), self.nodes)[1]
 

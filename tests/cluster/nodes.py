@@ -7,7 +7,7 @@ from ray.cluster_utils import Cluster
 
 if __name__ == "__main__":
     small = {"object_store_memory": 200_000_000, "node_ip_address": "127.0.0.1"}
-    head = {"num_cpus": 0, "num_gpus": 0, "include_dashboard": False, "temp_dir": os.getcwd()}
+    head = {"num_cpus": 0, "num_gpus": 0, "include_dashboard": False}
     cluster, nodes = Cluster(initialize_head=True, head_node_args=head | small), {}
     print("Address:", cluster.address, flush=True)
     for line in sys.stdin:
