@@ -9,6 +9,7 @@ import math
 import os
 import traceback
 import uuid
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -124,6 +125,9 @@ class Trials:
         with while_there_is_room("trial", self.placement, self.settings.resources.wait):
             tuner.fit()
         scratch.delete()
+        if recorder.dropped:
+            again, recorder.dropped = recorder.dropped, []
+            self._fit({"changes": tune.grid_search(again)}, self.space.rungs, recorder, search_alg=self._variants())
 
     def _run(self, changes: Changes, first: int, sweep: str) -> None:
         """A failure is reported as a result. Tune would retry it, which helps only if the worker died."""
@@ -161,6 +165,8 @@ class _Optuna(OptunaSearch):
 class _Recorder(tune.Callback):
     def __init__(self, ledger: Ledger, trials: dict[str, Trial]) -> None:
         self.ledger, self.trials, self.space = ledger, trials, ledger.space
+        self.deaths: Counter[str] = Counter()
+        self.dropped: list[Changes] = []
 
     def record(self, trial: Any) -> Trial:
         changes = _changes(self.space, trial.config)
@@ -184,8 +190,14 @@ class _Recorder(tune.Callback):
         self._save()
 
     def on_trial_error(self, trial: Any, **_: Any) -> None:
-        self.record(trial).error = f"Its worker died {_RESTARTS + 1} times. It may be short of memory."
-        self.on_trial_complete(trial)
+        """Tune gives up at once on a trial whose worker died while it was being handed on from another trial."""
+        record = self.record(trial)
+        self.deaths[record.name] += max(1, trial.num_failures)
+        if self.deaths[record.name] > _RESTARTS:
+            record.error = f"Its worker died {_RESTARTS + 1} times. It may be short of memory."
+            self.on_trial_complete(trial)
+        elif record.status not in ("done", "stopped"):
+            self.dropped.append(record.settings)
 
     def on_trial_complete(self, trial: Any, **_: Any) -> None:
         record = self.record(trial)

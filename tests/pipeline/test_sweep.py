@@ -1,6 +1,8 @@
 """Sweeps on Ray Tune, on the bundled sample with tiny models. The shared stages are done in this process."""
 
 import json
+import os
+import signal
 import sys
 from unittest import mock
 
@@ -122,3 +124,29 @@ def test_a_stopped_trial_is_finished_if_the_leader_fails(sweep, tmp_path, withou
     assert [trial["status"] for trial in found["trials"]] == ["failed", "stopped", "done"]
     assert (tmp_path / "outage").exists()
     assert not without_ray and not (tmp_path / "out" / "stages").exists()
+
+
+@pytest.mark.drill
+@pytest.mark.parametrize("search", ["grid", "optuna"])
+def test_a_worker_that_dies_between_two_trials_fails_neither(sweep, monkeypatch, search):
+    killed = []
+
+    def on_trial_complete(self, trial, unpatched=tuning._Recorder.on_trial_complete, **_):
+        unpatched(self, trial)
+        if not killed:
+            killed.append(trial.last_result["pid"])
+            os.kill(killed[0], signal.SIGKILL)
+
+    monkeypatch.setattr(tuning._Recorder, "on_trial_complete", on_trial_complete)
+    values = [0, 0.5, 1] if search == "grid" else {"low": 0, "high": 1}
+    space = {"space": {"relabel.lambda": values}, "search": search, "trials": 3, "system": "lead", "rungs": 1}
+    found = sweep(space, "--set", "resources.trial.max_workers=1")
+    assert killed and [trial["status"] for trial in found["trials"]] == ["done"] * 3
+
+
+def test_a_trial_fails_once_its_restarts_are_used_up():
+    recorder = tuning._Recorder(mock.Mock(space=Space(space={"sentences": [1]})), {})
+    for deaths, status in ((2, "unfinished"), (4, "failed")):
+        trial = mock.Mock(config={"changes": {"sentences": 1}}, num_failures=deaths)
+        recorder.on_trial_error(trial)
+        assert recorder.record(trial).status == status and recorder.dropped == [{"sentences": 1}]
