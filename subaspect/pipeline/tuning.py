@@ -80,8 +80,10 @@ class Trials:
 
     def finish(self, changes: Sequence[Changes], ledger: Ledger, records: dict[str, Trial]) -> None:
         """Run these trials on all the training data at once."""
-        domains = {"changes": tune.grid_search(changes)}
-        self._fit(domains, self.space.rungs, _Recorder(ledger, records), search_alg=self._variants())
+        self._finish(changes, _Recorder(ledger, records))
+
+    def _finish(self, changes: Sequence[Changes], recorder: "_Recorder") -> None:
+        self._fit({"changes": tune.grid_search(changes)}, self.space.rungs, recorder, search_alg=self._variants())
 
     def _variants(self) -> BasicVariantGenerator:
         most = self.settings.resources.trial.max_workers
@@ -127,7 +129,7 @@ class Trials:
         scratch.delete()
         if recorder.dropped:
             again, recorder.dropped = recorder.dropped, []
-            self._fit({"changes": tune.grid_search(again)}, self.space.rungs, recorder, search_alg=self._variants())
+            self._finish(again, recorder)
 
     def _run(self, changes: Changes, first: int, sweep: str) -> None:
         """A failure is reported as a result. Tune would retry it, which helps only if the worker died."""
